@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PYTEST := $(BIN)/pytest -n 2 --dist loadfile
+
+.PHONY: demo test test-all lint bench
+
+demo: $(VENV)/installed
+	$(BIN)/judge-anchor demo
+
+test: $(VENV)/installed
+	$(PYTEST)
+
+# Adds the tests that need Spark, Chromium or a fresh install.
+test-all: test
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[spark]'
+	$(PYTEST) -m ci_only
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint models analyses tests/dbt
+
+bench: $(VENV)/installed
+	$(BIN)/python -m benchmarks.scale
+
+$(VENV)/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@

@@ -1,0 +1,24 @@
+name: judge_anchor
+version: "0.1.0"
+config-version: 2
+require-dbt-version: [">=1.11.0", "<3.0.0"]
+profile: judge_anchor
+
+model-paths: [models, python_models]
+macro-paths: [macros]
+seed-paths: [seeds]
+analysis-paths: [analyses]
+test-paths: [tests/dbt]
+
+models:
+  judge_anchor:
+    +materialized: table
+    staging:
+      +materialized: view
+    ledger:
+      +materialized: judge_anchor_ledger
+      +pre-hook: "{{ judge_anchor._refuse_clone_over_ledger() }}"
+    marts:
+      +access: public
+      +contract: {enforced: true}
+      +persist_docs: {relation: true, columns: true}

@@ -1,0 +1,59 @@
+{# Text as a double; null unless it spells a plain number. `expression` is already trimmed. #}
+{% macro parse_number(expression) -%}
+    {%- set plain_number = '^[-+]?([0-9]{1,30}[.]?[0-9]{0,60}|[.][0-9]{1,60})([eE][-+]?0?[0-9]{1,2})?$' -%}
+    case when {{ judge_anchor.text_matches(expression, plain_number) }}
+        then {{ judge_anchor.cast_as(expression, 'double') }} end
+{%- endmacro %}
+
+
+{# For a select list: one row for each integer from `lowest` to `highest`, with lowest <= highest. #}
+{% macro each_integer(lowest, highest) -%}
+    {{ return(adapter.dispatch('each_integer', 'judge_anchor')(
+        judge_anchor.cast_as(lowest, 'bigint'), judge_anchor.cast_as(highest, 'bigint'))) }}
+{%- endmacro %}
+
+{% macro default__each_integer(lowest, highest) -%}
+    unnest(generate_series({{ lowest }}, {{ highest }}))
+{%- endmacro %}
+
+{% macro postgres__each_integer(lowest, highest) -%}
+    generate_series({{ lowest }}, {{ highest }})
+{%- endmacro %}
+
+{% macro spark__each_integer(lowest, highest) -%}
+    explode(sequence({{ lowest }}, {{ highest }}))
+{%- endmacro %}
+
+
+{# The whole part of a ratio of non-negative integers, without a detour through floats. #}
+{% macro whole_quotient(numerator, denominator) -%}
+    {{ return(adapter.dispatch('whole_quotient', 'judge_anchor')(
+        judge_anchor.cast_as(numerator, 'bigint'), judge_anchor.cast_as(denominator, 'bigint'))) }}
+{%- endmacro %}
+
+{% macro default__whole_quotient(numerator, denominator) -%}
+    ({{ numerator }} // {{ denominator }})
+{%- endmacro %}
+
+{% macro postgres__whole_quotient(numerator, denominator) -%}
+    ({{ numerator }} / {{ denominator }})
+{%- endmacro %}
+
+{% macro spark__whole_quotient(numerator, denominator) -%}
+    ({{ numerator }} div {{ denominator }})
+{%- endmacro %}
+
+
+{# Aggregate: a fast checksum of a group's rows that ignores their order. It notices change on one
+   engine and seals nothing. #}
+{% macro checksum(columns) -%}
+    {{ return(judge_anchor.cast_as(adapter.dispatch('checksum', 'judge_anchor')(columns), 'text')) }}
+{%- endmacro %}
+
+{% macro default__checksum(columns) -%} sum(hash({{ columns | join(', ') }}) >> 24) {%- endmacro %}
+
+{% macro postgres__checksum(columns) -%}
+    sum(hash_record(row({{ columns | join(', ') }})))
+{%- endmacro %}
+
+{% macro spark__checksum(columns) -%} sum(hash({{ columns | join(', ') }})) {%- endmacro %}

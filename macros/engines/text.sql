@@ -1,0 +1,96 @@
+{# A string constant that stays text whatever it holds. #}
+{% macro quote_text(value) -%}
+    {{ return(adapter.dispatch('quote_text', 'judge_anchor')(value | string)) }}
+{%- endmacro %}
+
+{% macro default__quote_text(value) -%} '{{ value | replace("'", "''") }}' {%- endmacro %}
+
+{% macro postgres__quote_text(value) -%}
+    {{ 'E' if '\\' in value }}'{{ value | replace('\\', '\\\\') | replace("'", "''") }}'
+{%- endmacro %}
+
+{# Spark would substitute ${...} inside a string. #}
+{% macro spark__quote_text(value) -%}
+    '{{ value | replace('\\', '\\\\') | replace("'", "\\'") | replace('${', '$\\u007b') }}'
+{%- endmacro %}
+
+
+{# SHA-256 of UTF-8 text, as lowercase hex. #}
+{% macro sha256_hex(expression) -%}
+    {{ return(adapter.dispatch('sha256_hex', 'judge_anchor')(expression)) }}
+{%- endmacro %}
+
+{% macro default__sha256_hex(expression) -%} sha256({{ expression }}) {%- endmacro %}
+
+{% macro postgres__sha256_hex(expression) -%}
+    encode(sha256(convert_to({{ expression }}, 'UTF8')), 'hex')
+{%- endmacro %}
+
+{% macro spark__sha256_hex(expression) -%} sha2({{ expression }}, 256) {%- endmacro %}
+
+
+{# Text that sorts by its bytes. Postgres would otherwise follow the database's collation. #}
+{% macro byte_order(expression) -%}
+    {{ return(adapter.dispatch('byte_order', 'judge_anchor')(expression)) }}
+{%- endmacro %}
+
+{% macro default__byte_order(expression) -%} {{ expression }} {%- endmacro %}
+
+{% macro postgres__byte_order(expression) -%} ({{ expression }}) collate "C" {%- endmacro %}
+
+
+{# Aggregate: the group's non-null texts, in byte order, joined by the separator. #}
+{% macro sorted_concat(expression, separator='') -%}
+    {{ return(adapter.dispatch('sorted_concat', 'judge_anchor')(
+        expression, judge_anchor.quote_text(separator))) }}
+{%- endmacro %}
+
+{% macro default__sorted_concat(expression, separator) -%}
+    string_agg({{ expression }}, {{ separator }} order by {{ judge_anchor.byte_order(expression) }})
+{%- endmacro %}
+
+{% macro spark__sorted_concat(expression, separator) -%}
+    case when count({{ expression }}) > 0
+        then array_join(sort_array(collect_list({{ expression }})), {{ separator }}) end
+{%- endmacro %}
+
+
+{# Text without the spaces, tabs, line ends and no-break spaces around it; null when blank. #}
+{% macro trimmed(expression) -%}
+    nullif(trim(both '{{ ' \t\r\n\u00a0' }}' from {{ expression }}), '')
+{%- endmacro %}
+
+
+{# Whether a regular expression matches somewhere in the text. #}
+{% macro text_matches(expression, pattern) -%}
+    {{ return(adapter.dispatch('text_matches', 'judge_anchor')(
+        expression, judge_anchor.quote_text(pattern))) }}
+{%- endmacro %}
+
+{% macro default__text_matches(expression, pattern) -%}
+    regexp_matches({{ expression }}, {{ pattern }})
+{%- endmacro %}
+
+{% macro postgres__text_matches(expression, pattern) -%}
+    ({{ expression }} ~ {{ pattern }})
+{%- endmacro %}
+
+{% macro spark__text_matches(expression, pattern) -%}
+    ({{ expression }} rlike {{ pattern }})
+{%- endmacro %}
+
+
+{# A column of any type as text; a nested value becomes JSON. #}
+{% macro as_text(expression, type_name) -%}
+    {{ return(adapter.dispatch('as_text', 'judge_anchor')(expression, type_name)) }}
+{%- endmacro %}
+
+{% macro default__as_text(expression, type_name) -%}
+    {%- set is_nested = modules.re.search('^(struct|map)|\\]$', type_name) -%}
+    {{ judge_anchor.cast_as('to_json(' ~ expression ~ ')' if is_nested else expression, 'text') }}
+{%- endmacro %}
+
+{% macro spark__as_text(expression, type_name) -%}
+    {%- set is_nested = modules.re.match('struct|map|array', type_name) -%}
+    {{ 'to_json(' ~ expression ~ ')' if is_nested else judge_anchor.cast_as(expression, 'text') }}
+{%- endmacro %}

@@ -1,0 +1,137 @@
+{# A setting's value held against its spec. `where` names it in the error.
+
+   Kinds: text (optional `pattern` and `expected`), number and integer (`at_least`, `above`,
+   `at_most`, `below`), boolean, choice (`choices`), time, labels, mapping (any keys), entry (`keys`,
+   each a spec) and list (`of`, a spec). Numbers and booleans may be text, as env_var gives them. #}
+{% macro _checked(where, value, spec) %}
+    {% if value is none %}
+        {% if 'required' in spec and execute %}
+            {% do judge_anchor.stop(where ~ ' is not set. Set it to ' ~ spec.required ~ '.') %}
+        {% endif %}
+        {{ return(spec.get('default')) }}
+    {% endif %}
+    {# Spelt out, because a generic test is parsed with only the macros that dbt can see called. #}
+    {% if spec.kind == 'text' %}{{ return(judge_anchor._read_text(where, value, spec)) }}
+    {% elif spec.kind in ['number', 'integer'] %}{{ return(judge_anchor._read_number(where, value, spec)) }}
+    {% elif spec.kind == 'boolean' %}{{ return(judge_anchor._read_boolean(where, value, spec)) }}
+    {% elif spec.kind == 'choice' %}{{ return(judge_anchor._read_choice(where, value, spec)) }}
+    {% elif spec.kind == 'time' %}{{ return(judge_anchor._read_time(where, value, spec)) }}
+    {% elif spec.kind == 'labels' %}{{ return(judge_anchor._read_labels(where, value, spec)) }}
+    {% elif spec.kind == 'mapping' %}{{ return(judge_anchor._read_mapping(where, value, spec)) }}
+    {% elif spec.kind == 'entry' %}{{ return(judge_anchor._read_entry(where, value, spec)) }}
+    {% elif spec.kind == 'list' %}{{ return(judge_anchor._read_list(where, value, spec)) }}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro _refuse(where, value, expected) %}
+    {% do judge_anchor.stop(where ~ ' is ' ~ '%r' % (value,) ~ '. Set it to ' ~ expected ~ '.') %}
+{% endmacro %}
+
+
+{% macro _read_text(where, value, spec) %}
+    {% set is_scalar = value is string or (value is not iterable and value is not boolean) %}
+    {% if not is_scalar or not modules.re.search(spec.get('pattern', '\\S'), value | string) %}
+        {% do judge_anchor._refuse(where, value, spec.get('expected', 'some text')) %}
+    {% endif %}
+    {{ return(value | string | trim) }}
+{% endmacro %}
+
+
+{% macro _read_number(where, value, spec) %}
+    {% set is_integer = spec.kind == 'integer' %}
+    {% set pattern = '-?[0-9]+' if is_integer else '-?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE]-?[0-9]{1,2})?' %}
+    {% set number = (value | int if is_integer else value | float)
+        if modules.re.fullmatch(pattern, value | string) else none %}
+    {% if number is none
+        or number < spec.get('at_least', number) or number > spec.get('at_most', number)
+        or ('above' in spec and number <= spec.above) or ('below' in spec and number >= spec.below) %}
+        {% set expected = ['a whole number' if is_integer else 'a number'] %}
+        {% for bound in ['at_least', 'above', 'at_most', 'below'] if bound in spec %}
+            {% do expected.append(bound | replace('_', ' ') ~ ' ' ~ spec[bound]) %}
+        {% endfor %}
+        {% do judge_anchor._refuse(where, value, expected | join(', ')) %}
+    {% endif %}
+    {{ return(number) }}
+{% endmacro %}
+
+
+{% macro _read_boolean(where, value, spec) %}
+    {{ return(judge_anchor._read_choice(where, value, {'choices': ['true', 'false']}) == 'true') }}
+{% endmacro %}
+
+
+{% macro _read_choice(where, value, spec) %}
+    {% if value | string | lower not in spec.choices %}
+        {% do judge_anchor._refuse(where, value, 'one of ' ~ spec.choices | join(', ')) %}
+    {% endif %}
+    {{ return(value | string | lower) }}
+{% endmacro %}
+
+
+{# A datetime in UTC without a zone. Jinja cannot catch an error, so the day is checked first. #}
+{% macro _read_time(where, value, spec) %}
+    {% set text = value | string | trim %}
+    {% set found = modules.re.fullmatch(
+        '([12][0-9]{3})-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])'
+        ~ '([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?(Z|[-+][01][0-9]:[0-5][0-9])?)?', text) %}
+    {% set is_real_day = found and (
+        modules.datetime.date(found[1] | int, found[2] | int, 1) + modules.datetime.timedelta(found[3] | int - 1)
+    ).month == found[2] | int %}
+    {% if not is_real_day %}
+        {% do judge_anchor._refuse(where, text, 'a UTC date or time such as "2026-01-31" or "2026-01-31 18:00"') %}
+    {% endif %}
+    {% set time = modules.datetime.datetime.fromisoformat(text | replace('Z', '+00:00')) %}
+    {{ return(time.astimezone(modules.pytz.utc).replace(tzinfo=none) if time.tzinfo else time) }}
+{% endmacro %}
+
+
+{# YAML reads the keys yes and no as booleans, so each such key stands for both of its spellings. #}
+{% macro _read_labels(where, value, spec) %}
+    {% set labels = {} %}
+    {% for label, score in judge_anchor._read_mapping(where, value, {'expected': '{good: 5, bad: 1}'}).items() %}
+        {% set names = (['true', 'yes'] if label else ['false', 'no']) if label is boolean else [label] %}
+        {% for name in names %}
+            {% do labels.update({
+                name | string | trim | lower: judge_anchor._read_number(where ~ '.' ~ name, score, {'kind': 'number'})
+            }) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(labels) }}
+{% endmacro %}
+
+
+{% macro _read_mapping(where, value, spec) %}
+    {% if value is not mapping %}
+        {% do judge_anchor._refuse(where, value, 'a mapping such as ' ~ spec.get('expected', '{key: value}')) %}
+    {% endif %}
+    {{ return(value) }}
+{% endmacro %}
+
+
+{% macro _read_entry(where, value, spec) %}
+    {% set keys = spec['keys'] %}
+    {% for key in judge_anchor._read_mapping(where, value, {'expected': '{' ~ keys | first ~ ': ...}'})
+        if key not in keys %}
+        {% do judge_anchor.stop(where ~ ' has the unknown key ' ~ key ~ '. Did you mean '
+            ~ judge_anchor._nearest(key, keys) ~ '? The keys are ' ~ keys | join(', ') ~ '.') %}
+    {% endfor %}
+    {% set entry = {} %}
+    {% for key, key_spec in keys.items() %}
+        {% do entry.update({key: judge_anchor._checked(where ~ '.' ~ key, value.get(key), key_spec)}) %}
+    {% endfor %}
+    {{ return(entry) }}
+{% endmacro %}
+
+
+{% macro _read_list(where, value, spec) %}
+    {% if value is string or value is mapping or value is not iterable %}
+        {% do judge_anchor._refuse(where, value, 'a list, with a dash before each entry') %}
+    {% endif %}
+    {% set entries = [] %}
+    {% for entry in value %}
+        {% do entries.append(judge_anchor._checked(
+            where ~ '[' ~ loop.index0 ~ ']', entry, dict(spec.of, required='an entry, or remove it'))) %}
+    {% endfor %}
+    {{ return(entries) }}
+{% endmacro %}

@@ -1,0 +1,96 @@
+{% macro _core_settings() %}
+    {% set relation = {'kind': 'text', 'expected': 'a ref or a source'} %}
+    {{ return({
+        'outputs': dict(relation, required='"{{ ref(\'my_project\', \'my_outputs\') }}" under vars in dbt_project.yml'),
+        'scores': dict(relation, required='"{{ ref(\'my_project\', \'my_scores\') }}" under vars in dbt_project.yml'),
+        'human_labels': relation,
+        'anchor_sets': {'kind': 'list', 'default': [], 'of': {'kind': 'entry', 'keys': {
+            'name': {'kind': 'text', 'required': 'a name such as jan_2026'},
+            'from': {'kind': 'time', 'required': 'the start of the baseline window, such as "2026-01-01"'},
+            'before': {'kind': 'time', 'required': 'the end of the baseline window, such as "2026-02-01"'},
+            'size': {'kind': 'integer', 'default': 300, 'at_least': 1, 'at_most': 100000},
+            'app': {'kind': 'text'},
+            'min_per_segment': {'kind': 'integer', 'default': 2, 'at_least': 0},
+            'salt': {'kind': 'text'},
+            'digest': {'kind': 'text', 'pattern': '^[0-9a-f]{64}$', 'expected': 'the 64 hex digits that the freeze logged'},
+            'monitor': {'kind': 'boolean', 'default': true},
+        }}},
+        'rubrics': {'kind': 'list', 'default': [], 'of': {'kind': 'entry', 'keys': {
+            'name': {'kind': 'text', 'required': 'the name in the rubric column, or overall'},
+            'min': {'kind': 'number', 'default': 0, 'at_least': -1000000, 'at_most': 1000000},
+            'max': {'kind': 'number', 'default': 1, 'at_least': -1000000, 'at_most': 1000000},
+            'pass_at': {'kind': 'number'},
+            'higher_is_better': {'kind': 'boolean', 'default': true},
+            'labels': {'kind': 'labels', 'default': {}},
+            'judge_version': {'kind': 'text'},
+        }}},
+        'period': {'kind': 'choice', 'default': 'month', 'choices': ['day', 'week', 'month', 'quarter']},
+        'alpha': {'kind': 'number', 'default': 0.05, 'at_least': 0.000001, 'at_most': 0.5},
+        'stats_engine': {'kind': 'choice', 'default': 'auto', 'choices': ['auto', 'python', 'sql']},
+        'as_of': {'kind': 'time'},
+        'lookback_days': {'kind': 'integer', 'default': 3, 'at_least': 0, 'at_most': 36500},
+        'trust_source_from': {'kind': 'time'},
+        'excluded_runs': {'kind': 'list', 'default': [], 'of': {'kind': 'text'}},
+    }) }}
+{% endmacro %}
+
+
+{# What this repository builds when it is the root project. An installed package never sees these. #}
+{% macro _example_setting(name) %}
+    {% if name in ['outputs', 'scores'] %}
+        {{ return(ref('judge_anchor', 'judge_anchor__example_' ~ name) | string) }}
+    {% endif %}
+    {{ return({'anchor_sets': [{'name': 'jan_2026', 'from': '2026-01-01', 'before': '2026-02-01'}]}.get(name)) }}
+{% endmacro %}
+
+
+{# The declared anchor sets, each with its salt. #}
+{% macro anchor_sets() %}
+    {% set sets = [] %}
+    {% for entry in judge_anchor.setting('anchor_sets') %}
+        {% do sets.append(dict(entry, salt=entry.salt or entry.name)) %}
+    {% endfor %}
+    {{ return(sets) }}
+{% endmacro %}
+
+
+{% macro _check_anchor_sets() %}
+    {% set names = [] %}
+    {% for entry in judge_anchor.anchor_sets() %}
+        {% set where = 'judge_anchor__anchor_sets[' ~ loop.index0 ~ ']' %}
+        {% if entry.name in names %}
+            {% do judge_anchor._refuse(where ~ '.name', entry.name, 'a name that no other set has') %}
+        {% elif entry.before <= entry['from'] %}
+            {% do judge_anchor._refuse(where ~ '.before', entry.before | string, 'a time after from, ' ~ entry['from']) %}
+        {% endif %}
+        {% do names.append(entry.name) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro _check_rubrics() %}
+    {% set seen = [] %}
+    {% for entry in judge_anchor.setting('rubrics') %}
+        {% set where = 'judge_anchor__rubrics[' ~ loop.index0 ~ ']' %}
+        {% set on_scale = {'kind': 'number', 'at_least': entry.min, 'at_most': entry.max} %}
+        {% if (entry.name, entry.judge_version) in seen %}
+            {% do judge_anchor._refuse(where ~ '.name', entry.name, 'a rubric not yet declared, or add a judge_version') %}
+        {% elif entry.max <= entry.min %}
+            {% do judge_anchor._refuse(where ~ '.max', entry.max, 'a number above min, ' ~ entry.min) %}
+        {% endif %}
+        {% do seen.append((entry.name, entry.judge_version)) %}
+        {% do judge_anchor._checked(where ~ '.pass_at', entry.pass_at, on_scale) %}
+        {% for label, score in entry.labels.items() %}
+            {% do judge_anchor._checked(where ~ '.labels.' ~ label, score, on_scale) %}
+        {% endfor %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# The properties files enable the Python models; here a choice that cannot work is refused. #}
+{% macro _check_stats_engine() %}
+    {% if judge_anchor.setting('stats_engine') == 'python' and target.type != 'duckdb' %}
+        {% do judge_anchor._refuse('judge_anchor__stats_engine', 'python',
+            'auto or sql: dbt cannot run these Python models on ' ~ target.type) %}
+    {% endif %}
+{% endmacro %}
