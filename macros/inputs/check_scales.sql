@@ -1,0 +1,78 @@
+{# Stops when an undeclared rubric is plainly not on the default scale, and prints the entry to add.
+   `live_answers` is a query of rubric, judge_version, score_number, score_label and row_count.
+
+   An answer that only says "no answer" is no evidence about the scale. One judge version is enough
+   to stop the build once it has given 20 answers. #}
+{% macro _check_scales(live_answers) %}
+    {% set query %}
+        with answers as (
+            select
+                *,
+                {{ judge_anchor.read_score() }} is null and (
+                    score_number is not null
+                    or coalesce(score_label not in ('n/a', '#n/a', 'na', 'none', 'error', 'timeout', '-'), false)
+                ) as is_off_scale
+            from ({{ live_answers }}) as live_answers
+            where rubric not in (''
+                {%- for entry in judge_anchor.setting('rubrics') if not entry.judge_version -%}
+                    , {{ judge_anchor.quote_text(entry.name) }}
+                {%- endfor %})
+            {%- for entry in judge_anchor.setting('rubrics') if entry.judge_version %}
+                and not (
+                    rubric = {{ judge_anchor.quote_text(entry.name) }}
+                    and judge_version = {{ judge_anchor.quote_text(entry.judge_version) }}
+                )
+            {%- endfor %}
+        ),
+
+        versions as (
+            select
+                rubric,
+                judge_version,
+                sum(row_count) as answer_count,
+                sum(case when is_off_scale then row_count else 0 end) as off_scale_count,
+                min(score_number) as lowest,
+                max(score_number) as highest,
+                min(case when is_off_scale then score_label end) as first_label,
+                max(case when is_off_scale then score_label end) as last_label
+            from answers
+            group by rubric, judge_version
+        ),
+
+        rubrics as (
+            select
+                *,
+                sum(off_scale_count) over (partition by rubric) * 5
+                > sum(answer_count) over (partition by rubric) as is_rubric_off_scale,
+                min(off_scale_count) over (partition by rubric) = 0 as has_version_on_scale
+            from versions
+        )
+
+        select * from rubrics
+        where off_scale_count * 5 > answer_count and (is_rubric_off_scale or answer_count >= 20)
+        order by rubric, judge_version
+    {% endset %}
+    {% set entries = [] %}
+    {% set findings = [] %}
+    {% for row in judge_anchor.fetch_rows(query) %}
+        {% set keys = ['name: ' ~ tojson(row.rubric)] %}
+        {% if row.has_version_on_scale %}
+            {% do keys.append('judge_version: ' ~ tojson(row.judge_version)) %}
+        {% endif %}
+        {% if row.lowest is not none and (row.lowest < 0 or row.highest > 1) %}
+            {% do keys.append('min: %g, max: %g, pass_at: %g' % (row.lowest, row.highest, (row.lowest + row.highest) / 2)) %}
+        {% else %}
+            {% do keys.append('labels: {' ~ tojson(row.first_label) ~ ': <0 or 1>'
+                ~ (', ' ~ tojson(row.last_label) ~ ': <0 or 1>' if row.last_label != row.first_label else '') ~ '}') %}
+        {% endif %}
+        {% do entries.append('    - {' ~ keys | join(', ') ~ '}') %}
+        {% do findings.append(row.off_scale_count | int ~ ' of ' ~ row.answer_count | int ~ ' answers for ' ~ row.rubric
+            ~ ' by ' ~ row.judge_version) %}
+    {% endfor %}
+    {% if entries %}
+        {% do judge_anchor.stop(findings | join('; ') ~ ' cannot be read on the default scale of 0 to 1. '
+            ~ 'Declare the scale, checking these values against your rubric:\n  judge_anchor__rubrics:\n'
+            ~ entries | unique | join('\n')
+            ~ '\nIf the scale is 0 to 1 and those answers are errors, declare the rubric with its name alone.') %}
+    {% endif %}
+{% endmacro %}

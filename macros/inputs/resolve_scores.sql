@@ -1,0 +1,142 @@
+{# Staged scores with each row's `role` settled, `is_duplicate` marked, and a partner: a live row
+   carries its output's cheap score, and a cheap or shadow row carries the live one.
+
+   `scores` is a query, expanded three times so that no engine stores it. Most outputs have one row
+   per rubric, and those skip the sorts. #}
+{% macro _resolved_scores(scores) -%}
+    {%- set carried = 'output_id, rubric, judge_version, run_id, served_model, scored_at, score_number, score_label, sample_probability' -%}
+    {%- set partner = ['judge_version', 'score_number', 'score_label', 'sample_probability'] -%}
+    with repeated_keys as (
+        select output_id, rubric
+        from ({{ scores }}) as scores
+        group by output_id, rubric
+        having count(*) > 1
+    ),
+
+    repeated_scores as (
+        select scores.*, {{ judge_anchor.read_score(rubric='scores.rubric') }} as score
+        from ({{ scores }}) as scores
+        inner join repeated_keys
+            on scores.output_id = repeated_keys.output_id and scores.rubric = repeated_keys.rubric
+    ),
+
+    candidates as (
+        select *, score is not null and coalesce(role, 'live') = 'live' as can_be_live
+        from repeated_scores
+    ),
+
+    with_first_live as (
+        select
+            *,
+            first_value(case when can_be_live then scored_at end) over live_first as first_scored_at,
+            first_value(judge_version) over live_first as first_version
+        from candidates
+        window live_first as (
+            partition by output_id, rubric
+            order by can_be_live desc, scored_at, score, {{ judge_anchor.byte_order('judge_version') }}
+            rows unbounded preceding
+        )
+    ),
+
+    with_roles as (
+        select
+            {{ carried }},
+            score,
+            first_scored_at,
+            coalesce(role, case
+                when first_scored_at is null or scored_at < first_scored_at then 'live'
+                when {{ judge_anchor._is_retry('judge_version', 'scored_at', 'first_version', 'first_scored_at') }} then 'live'
+                else 'rescore'
+            end) as role
+        from with_first_live
+    ),
+
+    -- An output counts once for the live and the cheap judge, once per shadow judge, and once per
+    -- re-score run.
+    with_duplicates as (
+        select
+            *,
+            row_number() over (
+                partition by
+                    output_id,
+                    rubric,
+                    role,
+                    case when role not in ('live', 'cheap') then judge_version end,
+                    case when role = 'rescore' then run_id end
+                order by {{ judge_anchor._best_answer_first() }}, sample_probability, {{ judge_anchor.byte_order('judge_version') }}
+            ) > 1 as is_duplicate
+        from with_roles
+    )
+
+    select
+        {{ carried }},
+        role,
+        coalesce(first_scored_at, scored_at) as first_scored_at,
+        is_duplicate
+        {%- for column in partner %},
+        case when role = 'live'
+            then max(case when role = 'cheap' and not is_duplicate then {{ column }} end) over same_output
+            else max(case when role = 'live' and not is_duplicate then {{ column }} end) over same_output
+        end as paired_{{ column }}
+        {%- endfor %}
+    from with_duplicates
+    window same_output as (partition by output_id, rubric)
+
+    union all
+
+    select
+        {{ carried }},
+        coalesce(role, 'live') as role,
+        scored_at as first_scored_at,
+        false as is_duplicate,
+        {{ judge_anchor.literal(none) }} as paired_judge_version,
+        {{ judge_anchor.literal(none, 'double') }} as paired_score_number,
+        {{ judge_anchor.literal(none) }} as paired_score_label,
+        {{ judge_anchor.literal(none, 'double') }} as paired_sample_probability
+    from ({{ scores }}) as scores
+    where not exists (
+        select 1 from repeated_keys
+        where scores.output_id = repeated_keys.output_id and scores.rubric = repeated_keys.rubric
+    )
+{%- endmacro %}
+
+
+{# Whether an answer repeats the first one: the same judge version, within 24 hours. #}
+{% macro _is_retry(version, scored_at, first_version, first_scored_at) -%}
+    ({{ version }} = {{ first_version }} and {{ scored_at }} <= {{ judge_anchor.time_plus(first_scored_at, 24, 'hour') }})
+{%- endmacro %}
+
+
+{# The order among duplicates: the latest readable answer, and on a tie the lowest. #}
+{% macro _best_answer_first() -%}
+    score is null,
+    scored_at desc,
+    score nulls last,
+    score_number nulls last,
+    {{ judge_anchor.byte_order('score_label') }} nulls last,
+    {{ judge_anchor.byte_order('served_model') }} nulls last
+{%- endmacro %}
+
+
+{# Whether a row of `scores` re-scores an anchor whose row of int_judge_anchor__frozen_verdicts is
+   `frozen`. The frozen verdict stands for the first live answer, which the source may have lost. #}
+{% macro _rescores_anchor(scores, frozen) -%}
+    coalesce(
+        {{ frozen }}.output_id is not null and (
+            {{ scores }}.role = 'rescore'
+            or ({{ scores }}.role is null and {{ judge_anchor._follows_frozen(scores, frozen) }})
+        ),
+        false
+    )
+{%- endmacro %}
+
+
+{% macro _follows_frozen(scores, frozen) -%}
+    ({{ scores }}.scored_at > {{ frozen }}.scored_at and not {{ judge_anchor._is_retry(
+        scores ~ '.judge_version', scores ~ '.scored_at', frozen ~ '.judge_version', frozen ~ '.first_scored_at') }})
+{%- endmacro %}
+
+
+{% macro is_valid_probability(probability) -%}
+    ({{ probability }} >= 1e-9 and {{ probability }} <= 1)
+{%- endmacro %}

@@ -1,0 +1,72 @@
+{# Raw scores are stored, and read on the rubric's scale only when they are used. So a changed
+   pass_at applies to both sides of every comparison.
+
+   Each macro takes column names. A rubric's entry for one judge version beats its general entry,
+   and an undeclared rubric runs from 0 to 1. #}
+
+{# The score as a number on its scale; null when it is unreadable. #}
+{% macro read_score(number='score_number', label='score_label', version='judge_version', rubric='rubric') -%}
+    {% call(scale) judge_anchor._for_each_scale(rubric, version) -%}
+        case
+            when {{ number }} between {{ scale.min }} and {{ scale.max }} then {{ number }}
+            {%- for name, score in scale.labels.items() %}
+            when {{ label }} = {{ judge_anchor.quote_text(name[:64]) }} then {{ score }}
+            {%- endfor %}
+        end
+    {%- endcall %}
+{%- endmacro %}
+
+
+{# A score from read_score, rescaled to run from 0 (worst) to 1 (best). #}
+{% macro score_value(score='score', version='judge_version', rubric='rubric') -%}
+    {% call(scale) judge_anchor._for_each_scale(rubric, version) -%}
+        abs({{ score }} - ({{ scale.worst }})) / ({{ scale.max }} - ({{ scale.min }}))
+    {%- endcall %}
+{%- endmacro %}
+
+
+{# 1 when a score from read_score passes, 0 when it fails, null when it is unscored. The margin
+   keeps an average such as (3 + 4 + 5) / 3 from failing on rounding. #}
+{% macro pass_value(score='score', version='judge_version', rubric='rubric') -%}
+    {% call(scale) judge_anchor._for_each_scale(rubric, version) -%}
+        case
+            when {{ '' if scale.higher_is_better else '-' }}({{ score }} - ({{ scale.pass_at }})) >= -1e-9 then 1
+            when {{ score }} is not null then 0
+        end
+    {%- endcall %}
+{%- endmacro %}
+
+
+{# The value that a metric averages. #}
+{% macro metric_value(metric, pass_value, score_value) -%}
+    case when {{ metric }} = 'pass_rate' then {{ pass_value }} else {{ score_value }} end
+{%- endmacro %}
+
+
+{% macro _for_each_scale(rubric, version) -%}
+    {%- set entries = judge_anchor.setting('rubrics') -%}
+    {%- set undeclared = {'min': 0, 'max': 1, 'pass_at': none, 'higher_is_better': true, 'labels': {}} -%}
+    cast(
+        {%- for entry in entries | selectattr('judge_version') | list + entries | rejectattr('judge_version') | list %}
+        {{ 'case' if loop.first }}
+        when {{ rubric }} = {{ judge_anchor.quote_text(entry.name) }}
+            {%- if entry.judge_version %} and {{ version }} = {{ judge_anchor.quote_text(entry.judge_version) }}{% endif %}
+            then {{ caller(judge_anchor._scale(entry)) }}
+        {{ 'else' if loop.last }}
+        {%- endfor %}
+        {{ caller(judge_anchor._scale(undeclared)) }}
+        {{ 'end' if entries }}
+    as {{ judge_anchor.sql_type('double') }})
+{%- endmacro %}
+
+
+{# True and yes are the top of the scale, good or bad; pass is whichever end is good. #}
+{% macro _scale(entry) %}
+    {% set best, worst = (entry.max, entry.min) if entry.higher_is_better else (entry.min, entry.max) %}
+    {% set labels = {
+        'pass': best, 'fail': worst, 'true': entry.max, 'false': entry.min, 'yes': entry.max, 'no': entry.min
+    } %}
+    {% do labels.update(entry.labels) %}
+    {% set pass_at = (entry.min + entry.max) / 2 if entry.pass_at is none else entry.pass_at %}
+    {{ return(dict(entry, worst=worst, labels=labels, pass_at=pass_at)) }}
+{% endmacro %}

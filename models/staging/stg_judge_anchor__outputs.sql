@@ -1,0 +1,12 @@
+-- One row per row of the user's outputs, in the package's types.
+{{ judge_anchor.check_settings() }}
+{%- set input = judge_anchor._input('outputs', required=['output_id', 'created_at']) %}
+select
+    {{ judge_anchor._input_id(input, 'output_id') }} as output_id,
+    {{ judge_anchor._input_time(input, 'created_at') }} as created_at,
+    {{ judge_anchor._input_name(input, 'app', 'default') }} as app,
+    {{ judge_anchor._input_name(input, 'segment', '(none)') }} as segment,
+    {{ judge_anchor._input_text(input, 'input_text') }} as input_text,
+    {{ judge_anchor._input_text(input, 'output_text') }} as output_text,
+    {{ judge_anchor._input_text(input, 'judge_context') }} as judge_context
+from {{ input.source }}
