@@ -1,0 +1,172 @@
+{# The queries of a freeze, in order. `scratch` names the tables that hold the earlier steps. #}
+
+{% macro _set_definitions(entries) -%}
+    {%- set rows = [] -%}
+    {%- for entry in entries -%}
+        {%- do rows.append(dict(
+            entry, anchor_set=entry.name, window_from=entry['from'], window_before=entry.before,
+            pinned_digest=entry.digest, is_monitored=entry.monitor | lower)) -%}
+    {%- endfor -%}
+    {{ judge_anchor.literal_rows({
+        'anchor_set': 'text', 'app': 'text', 'window_from': 'timestamp', 'window_before': 'timestamp',
+        'size': 'bigint', 'min_per_segment': 'bigint', 'salt': 'text', 'pinned_digest': 'text', 'is_monitored': 'boolean',
+    }, rows) }}
+{%- endmacro %}
+
+
+{% macro _in_any_window(entries) -%}
+    created_at >= {{ judge_anchor.literal(entries | map(attribute='from') | min, 'timestamp') }}
+    and created_at < {{ judge_anchor.literal(entries | map(attribute='before') | max, 'timestamp') }}
+{%- endmacro %}
+
+
+{# An id's earliest row decides its window, so rows from before the windows are read too. #}
+{% macro _window_outputs(scratch, due) -%}
+    with candidates as (
+        select output_id, created_at, app, segment
+        from {{ ref('judge_anchor', 'stg_judge_anchor__outputs') }}
+        where created_at < {{ judge_anchor.literal(due | map(attribute='before') | max, 'timestamp') }}
+            and output_id is not null
+    ),
+
+    repeated_ids as ({{ judge_anchor._repeated_ids('select * from candidates') }})
+
+    select sets.anchor_set, outputs.output_id, outputs.created_at, outputs.app, outputs.segment
+    from ({{ judge_anchor._resolved_outputs('select * from candidates') }}) as outputs
+    inner join {{ scratch.sets }} as sets
+        on outputs.app = sets.app and outputs.created_at >= sets.window_from and outputs.created_at < sets.window_before
+    where not outputs.is_duplicate
+{%- endmacro %}
+
+
+{% macro _window_scores(scratch) -%}
+    select output_id, rubric, role, judge_version, run_id, served_model, scored_at, score_number, score_label, sample_probability
+    from {{ ref('judge_anchor', 'stg_judge_anchor__scores') }}
+    where scored_at is not null and output_id in (select output_id from {{ scratch.outputs }})
+{%- endmacro %}
+
+
+{# The live answer of each output and rubric, readable or not. #}
+{% macro _window_answers(scratch) -%}
+    select
+        outputs.anchor_set,
+        outputs.segment,
+        scores.output_id,
+        scores.rubric,
+        scores.judge_version,
+        scores.served_model,
+        scores.score_number,
+        scores.score_label,
+        scores.sample_probability,
+        scores.scored_at,
+        scores.first_scored_at,
+        scores.paired_judge_version as cheap_version,
+        scores.paired_score_number as cheap_number,
+        scores.paired_score_label as cheap_label
+    from ({{ judge_anchor._resolved_scores('select * from ' ~ scratch.scores) }}) as scores
+    inner join {{ scratch.outputs }} as outputs on scores.output_id = outputs.output_id
+    where scores.role = 'live' and not scores.is_duplicate
+        and {{ judge_anchor.is_valid_probability('scores.sample_probability') }}
+{%- endmacro %}
+
+
+{% macro _frozen_baselines(scratch) -%}
+    {%- set fields = judge_anchor.sealed_fields().baselines -%}
+    {%- set grain = fields | reject('eq', 'output_count') | join(', ') -%}
+    select *, {{ judge_anchor.field_hashes(fields) }} as field_hashes
+    from (
+        select anchor_set, {{ grain }}, count(*) as output_count
+        from {{ scratch.answers }}
+        group by anchor_set, {{ grain }}
+    ) as baselines
+{%- endmacro %}
+
+
+{# An erased output is never frozen again. #}
+{% macro _eligible_outputs(scratch) -%}
+    select distinct anchor_set, output_id, segment
+    from {{ scratch.answers }} as answers
+    where {{ judge_anchor.read_score() }} is not null
+        and not exists (
+            select 1 from {{ judge_anchor.ledger_relation('ledger_judge_anchor__erasures') }} as erasures
+            where erasures.output_id = answers.output_id
+        )
+{%- endmacro %}
+
+
+{% macro _frozen_verdicts(scratch) -%}
+    select *, {{ judge_anchor.field_hashes(judge_anchor.sealed_fields().verdicts) }} as field_hashes
+    from (
+        select answers.*
+        from {{ scratch.answers }} as answers
+        inner join {{ scratch.drawn }} as drawn
+            on answers.anchor_set = drawn.anchor_set and answers.output_id = drawn.output_id
+    ) as verdicts
+{%- endmacro %}
+
+
+{# The only query in the package that reads the outputs' text. #}
+{% macro _frozen_items(scratch, due) -%}
+    {%- set texts = {'input_text': 'text', 'output_text': 'text', 'judge_context': 'text'} -%}
+    with anchors as (
+        select outputs.anchor_set, outputs.output_id, outputs.created_at, outputs.app, outputs.segment, count(*) as verdict_count
+        from {{ scratch.outputs }} as outputs
+        inner join {{ scratch.verdicts }} as verdicts
+            on outputs.anchor_set = verdicts.anchor_set and outputs.output_id = verdicts.output_id
+        group by outputs.anchor_set, outputs.output_id, outputs.created_at, outputs.app, outputs.segment
+    ),
+
+    -- Where two rows differ in their text alone, the lower hash wins on every engine.
+    with_text as (
+        select
+            anchors.*,
+            {{ texts | join(', ') }},
+            row_number() over (
+                partition by anchors.anchor_set, anchors.output_id
+                order by {{ judge_anchor.byte_order(judge_anchor.field_hashes(texts)) }}
+            ) as text_rank
+        from anchors
+        inner join (
+            select * from {{ ref('judge_anchor', 'stg_judge_anchor__outputs') }}
+            where {{ judge_anchor._in_any_window(due) }}
+        ) as outputs
+            on anchors.output_id = outputs.output_id and anchors.created_at = outputs.created_at
+                and anchors.app = outputs.app and anchors.segment = outputs.segment
+    )
+
+    select *, {{ judge_anchor.field_hashes(judge_anchor.sealed_fields()['items']) }} as field_hashes
+    from with_text
+    where text_rank = 1
+{%- endmacro %}
+
+
+{# A set whose source changed under the freeze, leaving an anchor without its row, gets no seal. #}
+{% macro _new_seals(scratch) -%}
+    with definitions as (
+        select
+            sets.*,
+            eligible.eligible_count,
+            {{ judge_anchor.hash_version() }} as hash_version,
+            {%- for part in ['items', 'verdicts', 'baselines'] %}
+            {{ part }}.digest as {{ part }}_digest,
+            {%- endfor %}
+            {{ judge_anchor.wall_clock() }} as frozen_at
+        from {{ scratch.sets }} as sets
+        inner join (
+            select anchor_set, count(*) as eligible_count from {{ scratch.eligible }} group by anchor_set
+        ) as eligible on sets.anchor_set = eligible.anchor_set
+        inner join (
+            select anchor_set, count(*) as item_count from {{ scratch['items'] }} group by anchor_set
+        ) as whole on sets.anchor_set = whole.anchor_set and sets.size = whole.item_count
+        {%- for part in ['items', 'verdicts', 'baselines'] %}
+        inner join ({{ judge_anchor.rows_digest(scratch[part]) }}) as {{ part }} on sets.anchor_set = {{ part }}.anchor_set
+        {%- endfor %}
+    ),
+
+    hashed as (
+        select *, {{ judge_anchor.field_hashes(judge_anchor.sealed_fields().seals) }} as field_hashes
+        from definitions
+    )
+
+    select *, {{ judge_anchor.sha256_hex('field_hashes') }} as digest from hashed
+{%- endmacro %}

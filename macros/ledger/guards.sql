@@ -1,0 +1,43 @@
+{# Opens every ledger model. A project's own config beats the package's, so a top-level
+   +materialized would otherwise replace the ledger with an empty table and report success. #}
+{% macro guard_ledger() -%}
+    {%- if model.name != 'ledger_judge_anchor__versions' %}
+-- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__versions') }}
+    {%- endif %}
+    {%- if execute and model.config.materialized != 'judge_anchor_ledger' %}
+        {%- do judge_anchor.stop(model.name ~ ' is a ledger, but your project makes it a ' ~ model.config.materialized
+            ~ ', which would wipe it. In dbt_project.yml, move +materialized under your own project\'s name, or add:\n'
+            ~ '  models:\n    judge_anchor:\n      ledger:\n        +materialized: judge_anchor_ledger') %}
+    {%- endif %}
+{%- endmacro %}
+
+
+{# A pre-hook, because dbt clone runs neither the model nor its materialization. #}
+{% macro _refuse_clone_over_ledger() %}
+    {% set existing = load_cached_relation(this) if execute and flags.WHICH in ['clone', 'retry'] %}
+    {% if existing and not existing.is_view and invocation_args_dict.get('which') == 'clone' %}
+        {% do judge_anchor.stop('dbt clone would replace the ledger ' ~ this ~ ' with a view. Add '
+            ~ '--exclude package:judge_anchor, and copy ledgers with judge-anchor export and restore.') %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro _refuse_view(relation) %}
+    {% set existing = load_relation(relation) %}
+    {% if existing and existing.is_view %}
+        {% do judge_anchor.stop(relation ~ ' is a view, as dbt clone leaves it, and a ledger must be a table. '
+            ~ 'Drop the ledger_judge_anchor__* views in this schema, then copy the ledgers with judge-anchor export '
+            ~ 'and restore. To keep reading the cloned ones, add --exclude package:judge_anchor.') %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro _refuse_newer_format() %}
+    {% if judge_anchor.is_building() and load_cached_relation(this) %}
+        {% set newest = run_query('select coalesce(max(format_version), 0) from ' ~ this).rows[0][0] | int %}
+        {% if newest > judge_anchor.format_version() %}
+            {% do judge_anchor.stop('The ledgers in ' ~ this.schema ~ ' are in format ' ~ newest ~ ', and this release reads up to '
+                ~ judge_anchor.format_version() ~ '. Upgrade the judge_anchor package.') %}
+        {% endif %}
+    {% endif %}
+{% endmacro %}

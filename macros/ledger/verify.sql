@@ -1,0 +1,139 @@
+{# One row per way in which a frozen set differs from its seal: anchor_set, part, item, field,
+   problem, and a `message` that names them all. No rows means that every set is whole.
+
+   `ledgers` holds the relations called items, verdicts, baselines, seals and erasures. `sets` is a
+   query of the anchor_set and pinned_digest to check. #}
+{% macro seal_breaks(ledgers, sets) -%}
+    {%- set fields = judge_anchor.sealed_fields() -%}
+    {%- set item_names = {
+        'items': 'output_id',
+        'verdicts': "output_id || ' (' || coalesce(rubric, '?') || ')'",
+        'baselines': "segment || ' (' || coalesce(rubric, '?') || ')'",
+        'seals': judge_anchor.literal(none),
+    } -%}
+    {%- set no_text = judge_anchor.literal(none) -%}
+    with sets as ({{ sets }}),
+
+    {% for part in fields -%}
+    {{ part }} as (
+        select
+            anchor_set,
+            {{ 'output_id,' if 'output_id' in fields[part] }}
+            {{ 'verdict_count,' if part == 'items' }}
+            {{ 'items_digest, verdicts_digest, baselines_digest, digest,' if part == 'seals' }}
+            {{ item_names[part] }} as item,
+            field_hashes,
+            {{ judge_anchor._edited_fields(fields[part], ledgers.erasures if part == 'items') }} as edited_fields
+        from (select * from {{ ledgers[part] }}) as ledger
+        where anchor_set in (select anchor_set from sets)
+    ),
+
+    {% endfor -%}
+
+    membership as (
+        select anchor_set, output_id, sum(is_item) as item_count, sum(1 - is_item) as verdict_count, max(sealed_count) as sealed_count
+        from (
+            select anchor_set, output_id, 1 as is_item, verdict_count as sealed_count from items
+            union all
+            select anchor_set, output_id, 0 as is_item, 0 as sealed_count from verdicts
+        ) as members
+        group by anchor_set, output_id
+    ),
+
+    seal_counts as (
+        select anchor_set, sum(is_seal) as seal_count
+        from (
+            {%- for part in fields %}
+            select anchor_set, {{ 1 if part == 'seals' else 0 }} as is_seal from {{ part }} {{ 'union all' if not loop.last }}
+            {%- endfor %}
+        ) as all_rows
+        group by anchor_set
+    ),
+
+    breaks as (
+        {%- for part in fields %}
+        select anchor_set, '{{ part }}' as part, item, edited_fields as field, 'edited' as problem, 2 as vagueness
+        from {{ part }}
+        where edited_fields <> ''
+        union all
+        {%- endfor %}
+        select
+            anchor_set,
+            case when item_count = 1 and verdict_count > 0 then 'verdicts' else 'items' end,
+            output_id,
+            {{ no_text }},
+            case
+                when item_count = 0 then 'deleted'
+                when item_count > 1 then 'duplicated'
+                when verdict_count = 0 then 'added, or its verdicts were deleted'
+                when verdict_count < sealed_count then 'deleted'
+                else 'added'
+            end,
+            1
+        from membership
+        where item_count <> 1 or verdict_count <> coalesce(sealed_count, -1)
+        {%- for part in ['items', 'verdicts', 'baselines'] %}
+        union all
+        select seals.anchor_set, '{{ part }}', {{ no_text }}, '{{ part }}_digest', 'not the rows that were sealed', 3
+        from seals
+        left join ({{ judge_anchor.rows_digest(part) }}) as actual on seals.anchor_set = actual.anchor_set
+        where seals.{{ part }}_digest is distinct from actual.digest
+        {%- endfor %}
+        union all
+        select anchor_set, 'seals', {{ no_text }}, 'digest', 'edited', 2
+        from seals
+        where digest is distinct from {{ judge_anchor.sha256_hex('field_hashes') }}
+        union all
+        select anchor_set, 'seals', {{ no_text }}, {{ no_text }}, case when seal_count = 0 then 'deleted' else 'duplicated' end, 1
+        from seal_counts
+        where seal_count <> 1
+        union all
+        select
+            sets.anchor_set, 'seals', {{ no_text }}, 'digest',
+            coalesce(seals.digest, 'missing') || ', but the pinned digest is ' || sets.pinned_digest, 4
+        from sets
+        left join seals on sets.anchor_set = seals.anchor_set
+        where sets.pinned_digest is not null and sets.pinned_digest is distinct from seals.digest
+    )
+
+    select
+        *,
+        'Anchor set ' || anchor_set || ', ' || part || coalesce(', item ' || item, '')
+        || coalesce(', field ' || field, '') || ': ' || problem || '.' as message
+    from breaks
+{%- endmacro %}
+
+
+{# The names of a row's fields that differ from their stored hashes. An erased item keeps the
+   hashes of its text, and must have no text. #}
+{% macro _edited_fields(fields, erasures) -%}
+    concat_ws(', '
+        {%- for name, kind in fields.items() %},
+        case
+            {%- if erasures and name in judge_anchor.erasable_fields() %}
+            when {{ name }} is null and ledger.output_id in (select erased.output_id from (select * from {{ erasures }}) as erased) then null
+            {%- endif %}
+            when substr(field_hashes, {{ 64 * loop.index0 + 1 }}, 64) is distinct from {{ judge_anchor.field_hash(name, kind) }}
+                then '{{ name }}'
+        end
+        {%- endfor %}
+    )
+{%- endmacro %}
+
+
+{% macro erasable_fields() %}{{ return(['input_text', 'output_text', 'judge_context']) }}{% endmacro %}
+
+
+{# The breaks of the declared sets in this target. A partial run hides ledger rows, so it checks none. #}
+{% macro declared_seal_breaks() -%}
+    {{ judge_anchor.seal_breaks(
+        {
+            'items': ref('judge_anchor', 'ledger_judge_anchor__anchor_items'),
+            'verdicts': ref('judge_anchor', 'ledger_judge_anchor__anchor_verdicts'),
+            'baselines': ref('judge_anchor', 'ledger_judge_anchor__anchor_baselines'),
+            'seals': ref('judge_anchor', 'ledger_judge_anchor__anchor_seals'),
+            'erasures': ref('judge_anchor', 'ledger_judge_anchor__erasures'),
+        },
+        judge_anchor._set_definitions([] if judge_anchor.is_partial_run() else judge_anchor.anchor_sets())
+    ) }}
+{%- endmacro %}

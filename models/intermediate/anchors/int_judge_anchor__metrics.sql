@@ -1,0 +1,32 @@
+-- One row per rubric and metric. A rubric is graded, and so has a mean score, when its declared
+-- scale has steps between the ends or some answer fell between them.
+{%- set graded = [] %}
+{%- for rubric in judge_anchor.setting('rubrics') if rubric.max - rubric.min > 1 %}
+    {%- do graded.append(rubric) %}
+{%- endfor %}
+with declared_graded as (
+    {{ judge_anchor.literal_rows({'name': 'text'}, graded) }}
+),
+
+seen_values as (
+    select rubric, score_value from {{ ref('judge_anchor', 'int_judge_anchor__traffic') }}
+    where rubric is not null and role in ('live', 'shadow')
+    union all
+    select rubric, score_value from {{ ref('judge_anchor', 'int_judge_anchor__baselines') }}
+    union all
+    select rubric, case when not is_candidate then score_value end as score_value
+    from {{ ref('judge_anchor', 'int_judge_anchor__rescores') }}
+)
+
+select distinct
+    rubric,
+    {{ judge_anchor.literal('pass_rate') }} as metric
+from seen_values
+union all
+select distinct
+    rubric,
+    {{ judge_anchor.literal('mean_score') }} as metric
+from seen_values
+where
+    (score_value > 0 and score_value < 1)
+    or rubric in (select declared_graded.name from declared_graded)

@@ -1,0 +1,105 @@
+models:
+  - name: ledger_judge_anchor__anchor_items
+    description: One row per anchor, with the text that the judge saw.
+    data_tests:
+      - judge_anchor.anchors_match_seal:
+          name: judge_anchor_anchors_match_seal
+    columns:
+      - {name: anchor_set, data_type: text}
+      - {name: output_id, data_type: text}
+      - {name: segment, data_type: text}
+      - {name: created_at, data_type: timestamp}
+      - name: verdict_count
+        data_type: bigint
+        description: How many rows the anchor has in the ledger of verdicts.
+      - {name: input_text, data_type: text}
+      - {name: output_text, data_type: text}
+      - {name: judge_context, data_type: text}
+      - name: field_hashes
+        data_type: text
+        description: >-
+          The SHA-256 of each sealed field, end to end, in the order of the macro sealed_fields.
+      - {name: format_version, data_type: bigint}
+
+  - name: ledger_judge_anchor__anchor_verdicts
+    description: One row per anchor and rubric, with the raw live answer as frozen.
+    columns:
+      - {name: anchor_set, data_type: text}
+      - {name: output_id, data_type: text}
+      - {name: rubric, data_type: text}
+      - {name: judge_version, data_type: text}
+      - {name: served_model, data_type: text}
+      - {name: score_number, data_type: double}
+      - {name: score_label, data_type: text}
+      - {name: sample_probability, data_type: double}
+      - {name: scored_at, data_type: timestamp}
+      - name: first_scored_at
+        data_type: timestamp
+        description: The time of the first readable answer, from which retries are counted.
+      - {name: field_hashes, data_type: text}
+      - {name: format_version, data_type: bigint}
+
+  - name: ledger_judge_anchor__anchor_baselines
+    description: One row per anchor set and kind of live answer in its whole window, with a count.
+    columns:
+      - {name: anchor_set, data_type: text}
+      - {name: rubric, data_type: text}
+      - {name: segment, data_type: text}
+      - {name: judge_version, data_type: text}
+      - {name: score_number, data_type: double}
+      - {name: score_label, data_type: text}
+      - {name: sample_probability, data_type: double}
+      - {name: cheap_version, data_type: text}
+      - {name: cheap_number, data_type: double}
+      - {name: cheap_label, data_type: text}
+      - {name: output_count, data_type: bigint}
+      - {name: field_hashes, data_type: text}
+      - {name: format_version, data_type: bigint}
+
+  - name: ledger_judge_anchor__anchor_seals
+    description: One row per frozen anchor set, with its definition and its digest.
+    columns:
+      - {name: anchor_set, data_type: text}
+      - {name: app, data_type: text}
+      - {name: window_from, data_type: timestamp}
+      - {name: window_before, data_type: timestamp}
+      - {name: size, data_type: bigint}
+      - {name: min_per_segment, data_type: bigint}
+      - {name: salt, data_type: text}
+      - {name: eligible_count, data_type: bigint}
+      - {name: hash_version, data_type: bigint}
+      - {name: items_digest, data_type: text}
+      - {name: verdicts_digest, data_type: text}
+      - {name: baselines_digest, data_type: text}
+      - {name: field_hashes, data_type: text}
+      - {name: digest, data_type: text}
+      - {name: frozen_at, data_type: timestamp}
+      - {name: format_version, data_type: bigint}
+
+  - name: ledger_judge_anchor__erasures
+    description: One row per output whose text was erased.
+    columns:
+      - {name: output_id, data_type: text}
+      - {name: reason, data_type: text}
+      - {name: erased_at, data_type: timestamp}
+      - {name: format_version, data_type: bigint}
+
+  - name: ledger_judge_anchor__source_rescores
+    description: >-
+      One row per anchor, rubric and re-score run in the user's scores, and another whenever its
+      answer changes.
+    columns:
+      - {name: output_id, data_type: text}
+      - {name: rubric, data_type: text}
+      - name: stated_version
+        data_type: text
+        description: >-
+          The judge version as the scores gave it. The registry fills in a null one when it is read.
+      - {name: run_id, data_type: text}
+      - {name: scored_at, data_type: timestamp}
+      - {name: score_number, data_type: double}
+      - {name: score_label, data_type: text}
+      - {name: served_model, data_type: text}
+      - {name: duplicate_count, data_type: bigint}
+      - {name: recorded_at, data_type: timestamp}
+      - {name: format_version, data_type: bigint}

@@ -1,0 +1,21 @@
+models:
+  - name: ledger_judge_anchor__judge_answers
+    description: >-
+      One row per anchor, rubric and finished run of the command judge-anchor rescore or gate.
+    columns:
+      - {name: output_id, data_type: text}
+      - {name: rubric, data_type: text}
+      - {name: judge_version, data_type: text}
+      - {name: run_id, data_type: text}
+      - {name: scored_at, data_type: timestamp}
+      - name: score
+        data_type: text
+        description: The score or label taken from the answer. Null when unscored.
+      - {name: unscored_reason, data_type: text}
+      - {name: raw_answer, data_type: text}
+      - {name: served_model, data_type: text}
+      - {name: prompt_hash, data_type: text}
+      - {name: input_tokens, data_type: bigint}
+      - {name: output_tokens, data_type: bigint}
+      - {name: is_candidate, data_type: boolean}
+      - {name: format_version, data_type: bigint}
