@@ -1,0 +1,50 @@
+{# The plain sentences for a row of int_judge_anchor__periods. A sentence whose numbers are null
+   is null, and drops out. #}
+{% macro _attribution_summary() -%}
+    {%- set points = judge_anchor.points_text -%}
+    {%- set percent = judge_anchor.percent_text -%}
+    {%- set measure = "case when metric = 'pass_rate' then 'pass rate' else 'mean score' end" -%}
+    concat_ws(
+        ' ',
+        case when status = 'tampered' then 'No estimate, because the anchors differ from their seal. ' || first_break end,
+        case when status <> 'tampered' and scored_count = 0 then 'No estimate, because the period has no readable score.' end,
+        'The ' || {{ measure }} || ' went from ' || {{ percent('baseline_rate') }} || ' to ' || {{ percent('raw_rate') }}
+        || ': ' || {{ points('total_shift') }} || ' points = ' || coalesce(
+            'judge ' || {{ points('judge_shift') }} || ', mix ' || {{ points('mix_shift') }} || ', product ' || {{ points('product_shift') }},
+            'mix ' || {{ points('mix_shift') }} || ', and ' || {{ points('total_shift - mix_shift') }} || ' that is judge or product'
+        ) || '.',
+        'The product''s share' || case
+            when product_shift_lower > 0 then ' is a gain beyond noise'
+            when product_shift_upper < 0 then ' is a loss beyond noise'
+            else ' is not distinguishable from zero'
+        end || ' (' || {{ points('product_shift_lower') }} || ' to ' || {{ points('product_shift_upper') }}
+        || ', on the baseline''s mix as this period''s judge sees it).',
+        case when status = 'needs_rescore' then
+            'To tell them apart, re-score the anchor set ' || anchor_set || ' with judge version '
+            || coalesce(missing_versions, judge_versions) || '.'
+        end,
+        case when status = 'judge_unverified' then
+            'This assumes that judge version ' || assumed_versions || ' has not changed; re-score the anchor set '
+            || anchor_set || ' with it to check.'
+        end,
+        'The judge was last checked on ' || {{ judge_anchor.date_text('old_check_at') }}
+        || ', before this period, and its name would not show a change since.',
+        case when unsupported_share > 0 and scored_count > 0 then
+            'Segments that make up ' || {{ percent('unsupported_share') }}
+            || ' of the baseline have no scores in this period or no re-scored anchors, and were filled in.'
+        end,
+        case when {{ judge_anchor.is_much_unscored('unscored_weight', 'scored_weight') }}
+            or {{ judge_anchor.is_much_unscored('unscored_count', 'scored_count') }} then
+            {{ judge_anchor.count_text('unscored_count') }} || ' of the period''s '
+            || {{ judge_anchor.count_text('scored_count + unscored_count') }} || ' answers are unscored, so its '
+            || {{ measure }} || ' could be anywhere from ' || {{ percent('worst_case_rate') }} || ' to ' || {{ percent('best_case_rate') }} || '.'
+        end,
+        case when {{ judge_anchor.is_much_unscored('rescore_unscored_count', 'rescored_count') }} then
+            {{ judge_anchor.count_text('rescore_unscored_count') }} || ' of '
+            || {{ judge_anchor.count_text('rescored_count + rescore_unscored_count') }}
+            || ' re-scores are unscored, so the anchors'' new ' || {{ measure }} || ' could be anywhere from '
+            || {{ percent(judge_anchor.rate_if_unscored('rescored_rate', 'rescored_count', 'rescore_unscored_count', 0)) }} || ' to '
+            || {{ percent(judge_anchor.rate_if_unscored('rescored_rate', 'rescored_count', 'rescore_unscored_count', 1)) }} || '.'
+        end
+    )
+{%- endmacro %}

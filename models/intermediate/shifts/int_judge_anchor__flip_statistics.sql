@@ -1,0 +1,85 @@
+-- One row per comparison and segment, and one with a null segment for the whole comparison.
+-- The SQL twin of python_models/int_judge_anchor__flip_statistics_py.py.
+{%- set weights = 'sum(pair_count * weight)' %}
+with comparisons as (
+    select
+        *,
+        new_value - original_value as difference,
+        new_pass_value - original_pass_value as flip,
+        case when new_value - original_value is not null then row_count else 0 end as pair_count
+    from {{ ref('judge_anchor', 'int_judge_anchor__comparisons') }}
+),
+
+moments as (
+    select
+        comparison_id,
+        metric,
+        segment,
+        sum(pair_count) as pair_count,
+        sum(case when flip = 1 then row_count else 0 end) as up_count,
+        sum(case when flip = -1 then row_count else 0 end) as down_count,
+        sum(row_count - pair_count) as unscored_count,
+        {{ judge_anchor.effective_size(weights, 'sum(pair_count * weight * weight)') }} as n,
+        {%- for name, value in {
+            'original_rate': 'original_value', 'rescored_rate': 'new_value', 'shift': 'difference',
+            'mean_square': 'difference * difference', 'churn_rate': 'abs(flip)',
+        }.items() %}
+        {{ judge_anchor.safe_ratio('sum(pair_count * weight * ' ~ value ~ ')', weights) }} as {{ name }},
+        {%- endfor %}
+        {{ judge_anchor.interval_z() }} as z
+    from comparisons
+    group by grouping sets ((comparison_id, metric), (comparison_id, metric, segment))
+),
+
+exact_tests as (
+    {{ judge_anchor.mcnemar_p_values('moments') }}
+),
+
+tested as (
+    select
+        moments.*,
+        {{ judge_anchor.paired_se('metric', 'shift', 'mean_square', 'n') }} as shift_se,
+        case
+            when moments.pair_count = 0 then null
+            when moments.metric = 'pass_rate' then exact_tests.p_value
+            when moments.mean_square = 0 then 1
+            -- Each difference is as likely to have had the other sign.
+            else least(1, {{ judge_anchor.normal_two_sided_p('shift * sqrt(n / mean_square)') }})
+        end as p_value
+    from moments
+    inner join exact_tests
+        on moments.up_count = exact_tests.up_count and moments.down_count = exact_tests.down_count
+),
+
+holm_steps as (
+    select
+        *,
+        p_value * count(p_value) over (
+            partition by comparison_id, segment is null
+            order by p_value desc, segment desc rows unbounded preceding
+        ) as step_p_value
+    from tested
+)
+
+select
+    comparison_id,
+    segment,
+    pair_count,
+    up_count as fail_to_pass_count,
+    down_count as pass_to_fail_count,
+    pair_count - up_count - down_count as unchanged_count,
+    unscored_count,
+    original_rate,
+    rescored_rate,
+    shift,
+    shift_se,
+    {{ judge_anchor.paired_bound('metric', 'shift', 'mean_square', 'n', 'shift_se', '-z') }} as shift_lower,
+    {{ judge_anchor.paired_bound('metric', 'shift', 'mean_square', 'n', 'shift_se', 'z') }} as shift_upper,
+    p_value,
+    case when p_value is not null then least(1, max(step_p_value) over (
+        partition by comparison_id, segment is null
+        order by p_value, segment rows unbounded preceding
+    )) end as p_value_holm,
+    churn_rate,
+    {{ judge_anchor.detectable_shift('metric', 'shift_se', 'n', 'z') }} as detectable_shift
+from holm_steps

@@ -1,0 +1,56 @@
+-- One row per declared anchor set.
+with sets as (
+    select * from {{ ref('judge_anchor', 'int_judge_anchor__sets') }}
+),
+
+item_counts as (
+    select
+        items.anchor_set,
+        count(*) as item_count,
+        count(erasures.output_id) as erased_count
+    from {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_items') }} as items
+    left join (
+        select distinct output_id from {{ ref('judge_anchor', 'ledger_judge_anchor__erasures') }}
+    ) as erasures on items.output_id = erasures.output_id
+    group by items.anchor_set
+),
+
+text_counts as (
+    select
+        anchor_set,
+        count(*) as text_count
+    from {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_items') }}
+    where coalesce(output_text, input_text, judge_context) is not null
+    group by anchor_set
+)
+
+select
+    sets.anchor_set,
+    sets.app,
+    sets.window_from,
+    sets.window_before,
+    sets.eligible_count,
+    coalesce(item_counts.item_count, 0) as item_count,
+    coalesce(item_counts.erased_count, 0) as erased_count,
+    text_counts.text_count is not null as has_text,
+    sets.digest,
+    sets.pinned_digest is not null as is_pinned,
+    sets.frozen_at,
+    case sets.status
+        when 'tampered' then sets.first_break
+        when 'waiting' then 'It will be frozen by the first run after its window closes.'
+        when 'too_few_outputs'
+            then
+                'Its window holds fewer than ' || {{ judge_anchor.count_text('sets.size') }} || ' outputs of the app '
+                || sets.app || ' with a readable live score. Widen the window or lower size.'
+        else
+            'It matches its seal.' || case
+                when text_counts.text_count is null
+                    then ' It has no text, so judge-anchor rescore cannot score it.'
+                else ''
+            end
+    end as summary,
+    sets.status
+from sets
+left join item_counts on sets.anchor_set = item_counts.anchor_set
+left join text_counts on sets.anchor_set = text_counts.anchor_set

@@ -1,0 +1,210 @@
+models:
+  - name: judge_anchor__judge_shifts
+    description: >-
+      One row per anchor set, rubric, metric, judge version and re-score run, compared pair by pair
+      with the frozen verdicts.
+    columns:
+      - name: anchor_set
+        data_type: string
+        description: '{{ doc("judge_anchor__anchor_set") }}'
+      - name: app
+        data_type: string
+        description: '{{ doc("judge_anchor__app") }}'
+      - name: rubric
+        data_type: string
+        description: '{{ doc("judge_anchor__rubric") }}'
+      - name: metric
+        data_type: string
+        description: '{{ doc("judge_anchor__metric") }}'
+      - name: judge_version
+        data_type: string
+        description: '{{ doc("judge_anchor__judge_version") }}'
+      - name: run_id
+        data_type: string
+        description: '{{ doc("judge_anchor__run_id") }}'
+      - name: run_at
+        data_type: &timestamp "{{ 'timestamp_ntz' if target.type == 'spark' else 'timestamp' }}"
+        description: The UTC time of the run's first answer. Never null.
+      - name: is_candidate
+        data_type: boolean
+        description: >-
+          Whether the run tried a candidate judge, and so counts in no reported rate. Never null.
+      - name: missing_count
+        data_type: bigint
+        description: >-
+          Anchors with a readable frozen verdict that the run did not answer. Null when the set is
+          tampered.
+      - name: pair_count
+        data_type: bigint
+        description: '{{ doc("judge_anchor__pair_count") }}'
+      - name: fail_to_pass_count
+        data_type: bigint
+        description: '{{ doc("judge_anchor__fail_to_pass_count") }}'
+      - name: pass_to_fail_count
+        data_type: bigint
+        description: '{{ doc("judge_anchor__pass_to_fail_count") }}'
+      - name: unchanged_count
+        data_type: bigint
+        description: '{{ doc("judge_anchor__unchanged_count") }}'
+      - name: unscored_count
+        data_type: bigint
+        description: '{{ doc("judge_anchor__unscored_pair_count") }}'
+      - name: original_rate
+        data_type: &double "{{ 'double' if target.type == 'spark' else 'float8' }}"
+        description: '{{ doc("judge_anchor__original_rate") }}'
+      - name: rescored_rate
+        data_type: *double
+        description: '{{ doc("judge_anchor__rescored_rate") }}'
+      - name: shift
+        data_type: *double
+        description: '{{ doc("judge_anchor__shift") }}'
+      - name: shift_se
+        data_type: *double
+        description: '{{ doc("judge_anchor__se") }}'
+      - name: shift_lower
+        data_type: *double
+        description: '{{ doc("judge_anchor__lower") }}'
+      - name: shift_upper
+        data_type: *double
+        description: '{{ doc("judge_anchor__upper") }}'
+      - name: p_value
+        data_type: *double
+        description: '{{ doc("judge_anchor__p_value") }}'
+      - name: churn_rate
+        data_type: *double
+        description: '{{ doc("judge_anchor__churn_rate") }}'
+      - name: detectable_shift
+        data_type: *double
+        description: '{{ doc("judge_anchor__detectable_shift") }}'
+      - name: worst_case_rate
+        data_type: *double
+        description: '{{ doc("judge_anchor__worst_case_rate") }}'
+      - name: best_case_rate
+        data_type: *double
+        description: '{{ doc("judge_anchor__best_case_rate") }}'
+      - name: status
+        data_type: string
+        description: '{{ doc("judge_anchor__shift_status") }}'
+
+  - name: judge_anchor__segment_judge_shifts
+    description: One row per anchor set, rubric, metric, judge version, re-score run and segment.
+    columns:
+      - name: anchor_set
+        data_type: string
+        description: '{{ doc("judge_anchor__anchor_set") }}'
+      - name: app
+        data_type: string
+        description: '{{ doc("judge_anchor__app") }}'
+      - name: rubric
+        data_type: string
+        description: '{{ doc("judge_anchor__rubric") }}'
+      - name: metric
+        data_type: string
+        description: '{{ doc("judge_anchor__metric") }}'
+      - name: judge_version
+        data_type: string
+        description: '{{ doc("judge_anchor__judge_version") }}'
+      - name: run_id
+        data_type: string
+        description: '{{ doc("judge_anchor__run_id") }}'
+      - name: segment
+        data_type: string
+        description: '{{ doc("judge_anchor__segment") }}'
+      - name: pair_count
+        data_type: bigint
+        description: '{{ doc("judge_anchor__pair_count") }}'
+      - name: fail_to_pass_count
+        data_type: bigint
+        description: '{{ doc("judge_anchor__fail_to_pass_count") }}'
+      - name: pass_to_fail_count
+        data_type: bigint
+        description: '{{ doc("judge_anchor__pass_to_fail_count") }}'
+      - name: unchanged_count
+        data_type: bigint
+        description: '{{ doc("judge_anchor__unchanged_count") }}'
+      - name: unscored_count
+        data_type: bigint
+        description: '{{ doc("judge_anchor__unscored_pair_count") }}'
+      - name: original_rate
+        data_type: *double
+        description: '{{ doc("judge_anchor__original_rate") }}'
+      - name: rescored_rate
+        data_type: *double
+        description: '{{ doc("judge_anchor__rescored_rate") }}'
+      - name: shift
+        data_type: *double
+        description: '{{ doc("judge_anchor__shift") }}'
+      - name: shift_se
+        data_type: *double
+        description: '{{ doc("judge_anchor__se") }}'
+      - name: shift_lower
+        data_type: *double
+        description: '{{ doc("judge_anchor__lower") }}'
+      - name: shift_upper
+        data_type: *double
+        description: '{{ doc("judge_anchor__upper") }}'
+      - name: p_value
+        data_type: *double
+        description: '{{ doc("judge_anchor__p_value") }}'
+      - name: churn_rate
+        data_type: *double
+        description: '{{ doc("judge_anchor__churn_rate") }}'
+      - name: detectable_shift
+        data_type: *double
+        description: '{{ doc("judge_anchor__detectable_shift") }}'
+      - name: p_value_holm
+        data_type: *double
+        description: >-
+          `p_value` after Holm's correction for testing each of the run's segments, 0 to 1. Null
+          without pairs.
+      - name: status
+        data_type: string
+        description: '{{ doc("judge_anchor__shift_status") }}'
+
+  - name: judge_anchor__anchor_flips
+    description: >-
+      One row per intact anchor set, rubric, judge version, re-score run and anchor that the run
+      answered. Erased anchors are left out.
+    columns:
+      - name: anchor_set
+        data_type: string
+        description: '{{ doc("judge_anchor__anchor_set") }}'
+      - name: app
+        data_type: string
+        description: '{{ doc("judge_anchor__app") }}'
+      - name: rubric
+        data_type: string
+        description: '{{ doc("judge_anchor__rubric") }}'
+      - name: judge_version
+        data_type: string
+        description: '{{ doc("judge_anchor__judge_version") }}'
+      - name: run_id
+        data_type: string
+        description: '{{ doc("judge_anchor__run_id") }}'
+      - name: output_id
+        data_type: string
+        description: '{{ doc("judge_anchor__output_id") }}'
+      - name: segment
+        data_type: string
+        description: '{{ doc("judge_anchor__segment") }}'
+      - name: original_version
+        data_type: string
+        description: The judge version of the frozen verdict. Never null.
+      - name: scored_at
+        data_type: *timestamp
+        description: The UTC time of the new answer. Never null.
+      - name: original_score
+        data_type: *double
+        description: >-
+          The frozen score on its rubric's own scale; a label is given as its number. Null when
+          unreadable.
+      - name: new_score
+        data_type: *double
+        description: >-
+          The new score on its rubric's own scale; a label is given as its number. Null when
+          unreadable.
+      - name: flip
+        data_type: string
+        description: >-
+          `fail_to_pass`, `pass_to_fail`, `unchanged`, or `unscored` when either side is unreadable.
+          Never null.

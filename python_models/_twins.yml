@@ -1,0 +1,32 @@
+# Each Python model has a SQL twin under models/intermediate. One of the two is enabled, by the
+# rule of the macro twin; a properties file cannot call a macro.
+models:
+  - name: int_judge_anchor__flip_statistics_py
+    description: &flip_statistics One row per comparison and segment, and one for all segments.
+    config: &python
+      enabled: >-
+        {{ (target.type == 'duckdb' and var('judge_anchor__stats_engine', '') | lower != 'sql') | as_bool }}
+      meta:
+        alpha: "{{ var('judge_anchor__alpha', none) or 0.05 }}"
+
+  - name: int_judge_anchor__flip_statistics
+    description: *flip_statistics
+    config: &sql
+      enabled: >-
+        {{ (target.type != 'duckdb' or var('judge_anchor__stats_engine', '') | lower == 'sql') | as_bool }}
+
+  - name: int_judge_anchor__segment_split_py
+    description: &segment_split One row per anchor set, rubric, metric, period and segment.
+    config: *python
+
+  - name: int_judge_anchor__segment_split
+    description: *segment_split
+    config: *sql
+
+  - name: int_judge_anchor__period_split_py
+    description: &period_split One row per anchor set, rubric, metric and period, with intervals.
+    config: *python
+
+  - name: int_judge_anchor__period_split
+    description: *period_split
+    config: *sql
