@@ -1,0 +1,3 @@
+from judge_anchor.cli import main
+
+main()

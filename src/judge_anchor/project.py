@@ -1,0 +1,155 @@
+"""A dbt project that has the package installed, driven in this process."""
+
+import contextlib
+import os
+import re
+import textwrap
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import yaml
+
+from judge_anchor.errors import BadInput, Unfinished
+from judge_anchor.warehouse import Warehouse
+
+OUR_ERROR = re.compile(r"judge-anchor: (.*?)(?:\n\s*\n\s*> in |\Z)", re.DOTALL)
+
+
+def package_dir() -> Path:
+    """The dbt package: inside the wheel, or else the checkout that this module lies in."""
+    here = Path(__file__).resolve().parent
+    return here / "dbt_package" if (here / "dbt_package").is_dir() else here.parents[1]
+
+
+@dataclass
+class Invocation:
+    """What one dbt command did."""
+
+    success: bool = False
+    statuses: dict[str, str] = field(default_factory=dict)
+    errors: list[str] = field(default_factory=list)
+    log: list[str] = field(default_factory=list)
+    printed: list[str] = field(default_factory=list)
+
+    def check(self) -> Self:
+        """Raises the failure, if any. The package's own errors are the user's to fix."""
+        if self.success:
+            return self
+        for error in self.errors:
+            if ours := OUR_ERROR.search(error):
+                first, _, rest = ours[1].partition("\n")
+                raise BadInput(f"{first}\n{textwrap.dedent(rest)}".strip())
+        raise Unfinished("dbt could not finish.\n" + "\n".join(dict.fromkeys(self.errors)))
+
+
+class Project:
+    """Use it in a `with` block: DuckDB admits no other process until the project is closed."""
+
+    def __init__(
+        self,
+        project_dir: Path,
+        profiles_dir: Path | None = None,
+        target: str | None = None,
+        dbt_vars: str | None = None,
+    ) -> None:
+        self.dir = project_dir.resolve()
+        if not (self.dir / "dbt_project.yml").is_file():
+            raise BadInput(
+                f"{self.dir} has no dbt_project.yml. Run this inside a dbt project, or in the "
+                "folder that judge-anchor run made, or name one with --project-dir."
+            )
+        self._options = ["--project-dir", str(self.dir)]
+        for option, value in {
+            "--profiles-dir": profiles_dir and profiles_dir.resolve(),
+            "--target": target,
+            "--vars": dbt_vars,
+        }.items():
+            self._options += [option, str(value)] if value else []
+        self._manifest: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Releases the database, and forgets the parsed project."""
+        from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+
+        DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
+        self._manifest = None
+
+    def invoke(self, *args: str, on_event: Callable[[Any], None] | None = None) -> Invocation:
+        """Runs a dbt command silently, and does not raise when it fails."""
+        from dbt.cli.main import dbtRunner
+
+        done = Invocation()
+
+        def record(event: Any) -> None:
+            if event.info.name == "PrintEvent":
+                done.printed.append(event.info.msg)
+            elif event.info.level != "debug":
+                done.log.append(event.info.msg)
+            if on_event:
+                on_event(event)
+
+        flags = ["--log-level", "none", "--log-level-file", "debug", "--no-use-colors"]
+        flags.append("--no-send-anonymous-usage-stats")
+        # A run changes the nodes that it compiles, so only operations share the parsed project.
+        manifest = self._manifest if args[0] == "run-operation" else None
+        # Relative paths in a profile, such as a DuckDB file's, are meant from the project's folder.
+        with contextlib.chdir(self.dir), open(os.devnull, "w") as nowhere:
+            with contextlib.redirect_stdout(nowhere):
+                result = dbtRunner(manifest, [record]).invoke([*args, *self._options, *flags])
+        if isinstance(result.exception, KeyboardInterrupt):
+            raise result.exception
+        done.success = result.success
+        done.errors = [str(result.exception)] if result.exception else []
+        for node in getattr(result.result, "results", []):
+            done.statuses[node.node.name if hasattr(node, "node") else args[0]] = str(node.status)
+            if str(node.status) in ("error", "fail"):
+                done.errors.append(node.message or "")
+        if args[0] == "parse":
+            self._manifest = result.result
+        return done
+
+    def build(self, select: str = "package:judge_anchor") -> Invocation:
+        """Runs the package's models, or a selection, and raises if any fails."""
+        return self.invoke("run", "--select", select).check()
+
+    def operation(self, macro: str, **arguments: Any) -> Invocation:
+        """Runs one of the package's macros, and raises if it fails."""
+        self._parsed()
+        args = yaml.safe_dump(arguments)
+        return self.invoke("run-operation", f"judge_anchor.{macro}", "--args", args).check()
+
+    def settings(self) -> dict[str, Any]:
+        """The checked settings by short name, with their defaults. Times are datetimes in UTC."""
+        return dict(yaml.safe_load(self.operation("print_settings").printed[-1]))
+
+    @contextlib.contextmanager
+    def warehouse(self) -> Iterator[Warehouse]:
+        """A connection to the target. Run no dbt command while it is open."""
+        from dbt.adapters.factory import get_adapter_by_type
+
+        manifest = self._parsed()
+        adapter: Any = get_adapter_by_type(manifest.metadata.adapter_type)
+        with adapter.connection_named("judge_anchor"):
+            with contextlib.chdir(self.dir):
+                adapter.connections.get_thread_connection().handle  # noqa: B018 (opens it)
+            yield Warehouse(adapter, manifest)
+
+    def _parsed(self) -> Any:
+        if self._manifest is None:
+            parsed = self.invoke("parse")
+            if not parsed.success:
+                raise BadInput("dbt cannot read the project.\n" + "\n".join(parsed.errors))
+            if "model.judge_anchor.judge_anchor__attribution" not in self._manifest.nodes:
+                raise BadInput(
+                    f"The judge_anchor package is not installed in {self.dir}. "
+                    "Add it to packages.yml and run dbt deps."
+                )
+        return self._manifest

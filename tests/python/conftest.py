@@ -1,0 +1,29 @@
+import os
+
+import pytest
+from harness.postgres import NO_BINARIES, find_binaries, running_postgres
+from harness.user_project import UserProject
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not find_binaries():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_BINARIES)
+    with running_postgres() as target:
+        yield target
+
+
+@pytest.fixture(scope="session")
+def new_project(request, tmp_path_factory):
+    """Makes a UserProject on an engine, with settings by their short names."""
+
+    def make(engine="duckdb", **settings):
+        server = request.getfixturevalue("postgres") if engine == "postgres" else None
+        return UserProject(tmp_path_factory.mktemp(engine), server, **settings)
+
+    return make
+
+
+@pytest.fixture(scope="module", params=["duckdb", "postgres"])
+def engine(request):
+    return request.param

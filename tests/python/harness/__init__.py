@@ -1,0 +1,1 @@
+"""Builds temporary dbt projects that install the package as a user would."""
