@@ -1,0 +1,206 @@
+"""The charts, drawn by matplotlib as SVG. Users' names stay out of them, in the page's legends."""
+
+import datetime as dt
+import io
+import itertools
+import math
+import re
+import uuid
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import matplotlib
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.dates import date2num
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from judge_anchor.report import wording
+from judge_anchor.warehouse import Row
+
+INK = "#1c2530"
+MUTED = "#5b6675"
+GRID = "#e4e7eb"
+COLOURS = {"judge": "#c47a12", "mix": "#4f8f86", "product": "#2f5fb3", "unattributed": MUTED}
+PART_NAMES = {
+    "judge": "Judge",
+    "mix": "Traffic mix",
+    "product": "Product",
+    "unattributed": "Judge or product",
+}
+# In points. A narrow chart keeps its text legible when a phone scales it down.
+WIDTH = 400
+FONT_SIZE = 11
+
+
+class Stroke(NamedTuple):
+    """A line's look. Dashes and markers tell lines apart without their colour."""
+
+    colour: str
+    dashes: tuple[float, ...] = ()
+    marker: str = ""
+
+
+RATE_STROKES = {
+    "raw_rate": Stroke(INK, (), "o"),
+    "standardised_rate": Stroke(COLOURS["mix"], (4, 2), "s"),
+    "judge_adjusted_rate": Stroke(COLOURS["product"], (1, 1.5), "^"),
+}
+PATH_STROKES = [Stroke(COLOURS["product"]), Stroke(COLOURS["judge"], (4, 2)), Stroke(INK, (1, 1.5))]
+
+
+def waterfall(answer: Row, period: str) -> Markup:
+    """From the baseline, through each part that is known, to the period's rate."""
+    is_split = answer["judge_shift"] is not None
+    parts = ["judge", "mix", "product"] if is_split else ["mix", "unattributed"]
+    axes = _axes(height=260)
+    level = answer["baseline_rate"]
+    reach = [level]
+    for x, part in enumerate(parts, start=1):
+        name = f"{part}_shift"
+        shift, colour = answer[name], COLOURS[part]
+        is_solid = wording.is_beyond_noise(answer, name)
+        axes.plot([x - 0.7, x - 0.3], [level, level], color=MUTED, linewidth=0.7)
+        fill = colour if is_solid else "white"
+        axes.bar(x, shift, 0.6, level, facecolor=fill, edgecolor=colour, linewidth=1.4, gid=part)
+        ends = [
+            level + answer[e]
+            for e in (f"{name}_lower", f"{name}_upper")
+            if answer.get(e) is not None
+        ]
+        axes.plot([x] * len(ends), ends, color=INK, linewidth=1, marker="_", markersize=8, zorder=3)
+        reach += [*ends, level + shift]
+        _label(axes, x, max(level, level + shift, *ends), wording.points(shift))
+        level += shift
+    last = len(parts) + 1
+    axes.plot([last - 0.7, last - 0.3], [level, level], color=MUTED, linewidth=0.7)
+    # The axis does not start at zero, so the two rates are levels and not bars.
+    for x, rate in ((0, answer["baseline_rate"]), (last, answer["observed_rate"])):
+        axes.plot([x - 0.3, x + 0.3], [rate, rate], color=INK, linewidth=4, solid_capstyle="butt")
+        _label(axes, x, rate, wording.percent(rate))
+    names = [PART_NAMES[part] for part in parts]
+    axes.set_xticks(range(last + 1), ["Baseline", *names, _tick(answer["period_start"], period)])
+    axes.tick_params(axis="x", labelcolor=INK)
+    axes.set_xlim(-0.55, last + 0.55)
+    _rate_axis(axes, reach, headroom=0.16)
+    return _svg(axes)
+
+
+def trend(rates: Sequence[Row], period: str, events: Sequence[tuple[dt.date, str, str]]) -> Markup:
+    """The three rates by period, oldest first, with a rule at each event of the judge's."""
+    axes = _axes(height=240)
+    days = [date2num(row["period_start"]) for row in rates]
+
+    def series(column: str) -> list[float]:
+        return [math.nan if row[column] is None else row[column] for row in rates]
+
+    band = [series(f"judge_adjusted_rate_{end}") for end in ("lower", "upper")]
+    axes.fill_between(days, *band, color=COLOURS["product"], alpha=0.11, linewidth=0)
+    for column, stroke in reversed(RATE_STROKES.items()):
+        size = 5 if len(days) <= 20 else 2.5
+        axes.plot(days, series(column), markersize=size, gid=column, **_line(stroke))
+    margin = max((days[-1] - days[0]) * 0.09, 0.5)
+    axes.set_xlim(days[0] - margin, days[-1] + margin)
+    room = 2.4 * margin
+    starts = _spaced({day: row["period_start"] for day, row in zip(days, rates, strict=True)}, room)
+    axes.set_xticks(list(starts), [_tick(start, period) for start in starts.values()])
+    marks = {date2num(start): label for start, label, _ in events}
+    for x in marks:
+        axes.axvline(x, color=COLOURS["judge"], linewidth=1, zorder=1)
+    for x, label in _spaced(marks, room).items():
+        axes.text(x, 1.02, label, transform=axes.get_xaxis_transform(), ha="center", size=FONT_SIZE)
+    values = itertools.chain(*band, *map(series, RATE_STROKES))
+    _rate_axis(axes, [value for value in values if not math.isnan(value)], headroom=0.08)
+    return _svg(axes)
+
+
+def evidence(paths: Sequence[Sequence[Row]]) -> Markup:
+    """Each path's log evidence under its threshold. Far above it, the scale is compressed."""
+    axes = _axes(height=190)
+    for path, stroke in zip(paths, PATH_STROKES, strict=False):
+        times = [date2num(row["bucket_start"]) for row in path]
+        stroke = stroke._replace(marker="o" if len(path) == 1 else "")
+        axes.plot(times, [row["log_evidence"] for row in path], **_line(stroke))
+    rows = sorted(itertools.chain(*paths), key=lambda row: row["bucket_start"])
+    threshold = rows[-1]["log_threshold"]
+    axes.axhline(threshold, color=INK, linewidth=1, gid="threshold")
+    heights = [row["log_evidence"] for row in rows]
+    axes.set_ylim(max(min(*heights, 0) - 2, -4 * threshold), 4 * threshold)
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    _label(
+        axes,
+        0.01,
+        threshold,
+        "Alarm threshold",
+        axes.get_yaxis_transform(),
+        ha="left",
+        weight="normal",
+    )
+    first, last = rows[0]["bucket_start"], rows[-1]["bucket_start"]
+    margin = max((last - first) * 0.08, dt.timedelta(hours=2))
+    axes.set_xlim(date2num(first - margin), date2num(last + margin))
+    ticks = {
+        wording.day(time): date2num(time) for time in (last, first + (last - first) / 2, first)
+    }
+    axes.set_xticks(list(ticks.values()), list(ticks))
+    return _svg(axes)
+
+
+def _axes(height: int) -> Axes:
+    left, right, top, bottom = 40, 10, 20, 24
+    figure = Figure(figsize=(WIDTH / 72, height / 72))
+    width = 1 - (left + right) / WIDTH
+    axes = figure.add_axes((left / WIDTH, bottom / height, width, 1 - (bottom + top) / height))
+    axes.spines[:].set_visible(False)
+    axes.grid(axis="y", color=GRID, linewidth=0.7)
+    axes.set_axisbelow(True)
+    axes.tick_params(length=0, pad=6, labelsize=FONT_SIZE, labelcolor=MUTED)
+    return axes
+
+
+def _rate_axis(axes: Axes, values: Sequence[float], headroom: float) -> None:
+    """At least six points tall, so that a trifle does not fill the picture."""
+    lowest, highest = min(values), max(values)
+    span = max(highest - lowest, 0.06)
+    middle = (lowest + highest) / 2
+    limits = middle - span * 0.58, middle + span * (0.5 + headroom)
+    ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(*limits)
+    rates = [tick for tick in ticks if max(limits[0], -1e-9) <= tick <= min(limits[1], 1 + 1e-9)]
+    axes.set_yticks(rates, [f"{abs(rate):.0%}" for rate in rates])
+    axes.set_ylim(*limits)
+
+
+def _tick(start: dt.date, period: str) -> str:
+    return wording.period_name(start, period).removeprefix("Week of ")
+
+
+def _line(stroke: Stroke) -> dict[str, Any]:
+    style = (0, stroke.dashes) if stroke.dashes else "-"
+    return {"color": stroke.colour, "linestyle": style, "marker": stroke.marker, "linewidth": 1.7}
+
+
+def _label(axes: Axes, x: float, y: float, text: str, within: Any = "data", **look: Any) -> None:
+    look = {"ha": "center", "weight": "bold", "size": 14 if within == "data" else FONT_SIZE} | look
+    axes.annotate(text, (x, y), (0, 7), within, "offset points", color=INK, **look)
+
+
+def _spaced(labels: dict[float, Any], room: float) -> dict[float, Any]:
+    """The labels that have room, counting back from the latest."""
+    kept: list[float] = []
+    for x in sorted(labels, reverse=True):
+        if not kept or kept[-1] - x >= room:
+            kept.append(x)
+    return {x: labels[x] for x in kept}
+
+
+def _svg(axes: Axes) -> Markup:
+    """Text stays text. Each chart gets its own salt, as a hidden chart's clip path clips all."""
+    file = io.StringIO()
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": uuid.uuid4().hex}):
+        figure: Any = axes.figure
+        metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        figure.savefig(file, format="svg", transparent=True, metadata=metadata)
+    svg = file.getvalue()
+    # Groups have the same ids in every chart, so on one page they must be classes.
+    return Markup(re.sub(r"\s+", " ", svg[svg.index("<svg") :]).replace('<g id="', '<g class="'))

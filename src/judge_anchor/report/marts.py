@@ -1,0 +1,207 @@
+"""The rows that the report shows. Every query has a limit, so traffic cannot make it grow."""
+
+import datetime as dt
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from judge_anchor.errors import BadInput
+from judge_anchor.report.wording import VERDICTS
+from judge_anchor.warehouse import Row, Warehouse
+
+MAX_VIEWS = 30
+MAX_PERIODS = 60
+MAX_ROWS = 30
+FLIPS_EACH_WAY = 5
+TEXT_CHARACTERS = 600
+PATHS_DRAWN = 6
+POINTS_PER_PATH = 200
+
+CHAPTER_KEYS = ("anchor_set", "rubric")
+VIEW_KEYS = (*CHAPTER_KEYS, "metric")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """`names` holds the wanted values of app, anchor_set and rubric; none means all."""
+
+    names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    period: dt.date | None = None
+
+
+class Listing(NamedTuple):
+    """The first rows of a query, and how many more there are."""
+
+    rows: list[Row]
+    left_out: int
+
+
+class View(NamedTuple):
+    """One metric of one rubric, against one anchor set."""
+
+    key: Row
+    answer: Row | None
+    periods: Listing
+    rates: Listing
+    segments: Listing
+    runs: Listing
+    shadows: Listing
+
+
+class Evidence(NamedTuple):
+    """What the metrics of one rubric and anchor set share."""
+
+    verdicts: Listing
+    paths: dict[str, list[list[Row]]]
+    flips: Listing
+    agreement: Listing
+
+
+class Marts:
+    def __init__(self, warehouse: Warehouse, selection: Selection, include_text: bool) -> None:
+        self._warehouse = warehouse
+        self._selection = selection
+        self.include_text = include_text
+        self._checked: set[str] = set()
+
+    def anchor_sets(self) -> Listing:
+        order = "case when status = 'intact' then 1 else 0 end, window_from desc, anchor_set"
+        return self._first("anchor_sets", self._selected("app", "anchor_set"), order)
+
+    def problems(self) -> Listing:
+        totals = f"""
+            select problem, rubric, sum(row_count) as row_count, min(example) as example,
+                min(period_start) as first_period, max(period_start) as last_period
+            from {self._relation("input_problems")}
+            where rubric is null or {self._selected("rubric")}
+            group by problem, rubric"""
+        return self._listing(f"({totals})", "row_count desc, problem, rubric", MAX_ROWS)
+
+    def view_keys(self) -> Listing:
+        """The views to show, each with its period. Pass rates go first when not all fit."""
+        self._check_selection()
+        period = self._selection.period
+        wanted = (
+            f"period_start = date '{period}'" if period else "scored_count + unscored_count > 0"
+        )
+        keys = f"""
+            select views.*, latest.period_start
+            from (
+                select distinct app, anchor_set, rubric, metric
+                from {self._relation("standardised_rates")}
+                where {self._selected("app", "anchor_set", "rubric")}
+            ) as views
+            left join (
+                select anchor_set, rubric, max(period_start) as period_start
+                from {self._relation("attribution")} where {wanted} group by anchor_set, rubric
+            ) as latest on views.anchor_set = latest.anchor_set and views.rubric = latest.rubric"""
+        order = "period_start is null, metric desc, app, anchor_set, rubric"
+        return self._listing(f"({keys})", order, MAX_VIEWS)
+
+    def view(self, key: Row) -> View:
+        where = self._matching(key, *VIEW_KEYS)
+        start = key["period_start"]
+        in_period = f"{where} and period_start = date '{start}'" if start else "1 = 0"
+        until = f" and period_start <= date '{start}'" if start and self._selection.period else ""
+        answers = self._first("attribution", in_period, "period_start").rows
+        size = " + ".join(
+            f"abs(coalesce({part}_contribution, 0))" for part in ("judge", "mix", "product")
+        )
+        return View(
+            key,
+            answers[0] if answers else None,
+            periods=self._first("attribution", where + until, "period_start desc"),
+            rates=self._first(
+                "standardised_rates", where + until, "period_start desc", MAX_PERIODS
+            ),
+            segments=self._first("segment_rates", in_period, f"{size} desc, segment"),
+            runs=self._first("judge_shifts", where, "run_at desc, judge_version, run_id"),
+            shadows=self._first(
+                "shadow_shifts",
+                self._matching(key, "app", "rubric", "metric") + until,
+                "period_start desc, live_version, shadow_version",
+            ),
+        )
+
+    def evidence(self, view: View) -> Evidence:
+        where = self._matching(view.key, *CHAPTER_KEYS)
+        urgency = " ".join(f"when '{name}' then {rank}" for rank, name in enumerate(VERDICTS))
+        return Evidence(
+            verdicts=self._first("drift_verdicts", where, f"case verdict {urgency} end, segment"),
+            paths={},
+            flips=self._flips(view.runs.rows),
+            agreement=self._first("human_agreement", where, "run_id desc, judge_version"),
+        )
+
+    def _flips(self, runs: list[Row]) -> Listing:
+        """Some flips of each direction, from the latest re-score that was no candidate's."""
+        run = next((run for run in runs if not run["is_candidate"]), None)
+        if run is None:
+            return Listing([], 0)
+        where = self._matching(run, *CHAPTER_KEYS, "judge_version", "run_id")
+        down, up = (
+            self._first("anchor_flips", f"{where} and flip = '{flip}'", "output_id", FLIPS_EACH_WAY)
+            for flip in ("pass_to_fail", "fail_to_pass")
+        )
+        flips = up.rows + down.rows
+        if self.include_text and flips:
+            ids = ", ".join(self._warehouse.literal(flip["output_id"]) for flip in flips)
+            texts = self._warehouse.query(f"""
+                select output_id,
+                    substr(input_text, 1, {TEXT_CHARACTERS + 1}) as input_text,
+                    substr(output_text, 1, {TEXT_CHARACTERS + 1}) as output_text
+                from {self._relation("anchor_items")}
+                where {self._matching(run, "anchor_set")} and output_id in ({ids})""")
+            by_id = {text["output_id"]: text for text in texts}
+            flips = [flip | by_id.get(flip["output_id"], {}) for flip in flips]
+        return Listing(flips, up.left_out + down.left_out)
+
+    def _check_selection(self) -> None:
+        """Refuses a name or a period that would leave the page empty, and says what there is."""
+        earlier: list[str] = []
+        for column, names in self._selection.names.items():
+            for name in names:
+                found = self._warehouse.literal(name)
+                self._require("standardised_rates", earlier, column, found, name)
+            earlier.append(column)
+        if period := self._selection.period:
+            self._require("attribution", earlier, "period_start", f"date '{period}'", str(period))
+
+    def _require(self, mart: str, among: list[str], column: str, value: str, shown: str) -> None:
+        where = self._selected(*among)
+        if self._first(mart, f"{where} and {column} = {value}", column, 1).rows:
+            return
+        values = f"(select distinct {column} from {self._relation(mart)} where {where})"
+        known = self._listing(values, f"{column} desc", MAX_ROWS)
+        names = ", ".join(str(row[column]) for row in reversed(known.rows)) or "none"
+        more = f", and {known.left_out} more" if known.left_out else ""
+        raise BadInput(f"No {column} '{shown}' in judge_anchor__{mart}. It has: {names}{more}.")
+
+    def _selected(self, *columns: str) -> str:
+        conditions = [
+            f"{column} in ({', '.join(map(self._warehouse.literal, names))})"
+            for column in columns
+            if (names := self._selection.names.get(column))
+        ]
+        return " and ".join(conditions) or "1 = 1"
+
+    def _matching(self, row: Row, *columns: str) -> str:
+        return " and ".join(f"{name} = {self._warehouse.literal(row[name])}" for name in columns)
+
+    def _relation(self, mart: str) -> str:
+        if mart not in self._checked:
+            self._warehouse.mart(mart, "limit 0")  # Says what to do when it is not built.
+            self._checked.add(mart)
+        return self._warehouse.relation(f"judge_anchor__{mart}")
+
+    def _first(self, mart: str, where: str, order: str, limit: int = MAX_ROWS) -> Listing:
+        if f"judge_anchor__{mart}" not in self._warehouse._nodes:  # TEMP
+            return Listing([], 0)  # TEMP
+        return self._listing(f"(select * from {self._relation(mart)} where {where})", order, limit)
+
+    def _listing(self, source: str, order: str, limit: int) -> Listing:
+        rows = self._warehouse.query(
+            f"select *, count(*) over () as listed_count from {source} as listed "
+            f"order by {order} limit {limit}"
+        )
+        return Listing(rows, rows[0]["listed_count"] - len(rows) if rows else 0)

@@ -1,0 +1,80 @@
+"""How the report spells numbers, dates and the marts' codes."""
+
+import datetime as dt
+
+from judge_anchor.warehouse import Row
+
+MINUS = "\N{MINUS SIGN}"
+MISSING = "\N{EN DASH}"
+
+# The most urgent first.
+VERDICTS = {
+    "both": "The product got worse, and the judge drifted",
+    "system": "The product got worse",
+    "pending": "The rate fell; the cause is being checked",
+    "inconclusive": "The rate fell; the cause is unknown",
+    "judge": "The judge drifted",
+    "none": "No alarm",
+}
+
+
+def _one_decimal(fraction: float) -> str:
+    """Ties round as in the marts' own sentences, so that the two never differ."""
+    return f"{abs(fraction) * 100 + 1e-9:.1f}"
+
+
+def points(shift: float | None) -> str:
+    if shift is None:
+        return MISSING
+    return (MINUS if shift <= -0.0005 else "+") + _one_decimal(shift)
+
+
+def percent(rate: float | None) -> str:
+    if rate is None:
+        return MISSING
+    return f"{MINUS if rate <= -0.0005 else ''}{_one_decimal(rate)}%"
+
+
+def interval(row: Row, estimate: str) -> str:
+    lower, upper = row[f"{estimate}_lower"], row[f"{estimate}_upper"]
+    return MISSING if lower is None else f"{points(lower)} to {points(upper)}"
+
+
+def is_beyond_noise(row: Row, estimate: str) -> bool:
+    """Whether the mart's interval leaves out zero."""
+    lower, upper = row.get(f"{estimate}_lower"), row.get(f"{estimate}_upper")
+    return lower is not None and upper is not None and (lower > 0 or upper < 0)
+
+
+def count(number: int | None) -> str:
+    return MISSING if number is None else f"{int(number):,}"
+
+
+def number(value: float | None, spec: str = "g") -> str:
+    return MISSING if value is None else format(value, spec).replace("-", MINUS)
+
+
+def p_value(value: float | None) -> str:
+    return "<0.001" if value is not None and value < 0.001 else number(value, ".3f")
+
+
+def day(time: dt.date | None) -> str:
+    return MISSING if time is None else f"{time.day} {time:%b %Y}"
+
+
+def period_name(start: dt.date | None, period: str) -> str:
+    if start is None or period == "day":
+        return day(start)
+    if period == "week":
+        return f"Week of {day(start)}"
+    return f"{start:%b %Y}" if period == "month" else f"Q{(start.month + 2) // 3} {start.year}"
+
+
+def words(code: str) -> str:
+    return code.replace("_", " ")
+
+
+def headline(summary: str) -> tuple[str, str]:
+    """A summary's first sentence, which holds the numbers and no one's names, and the rest."""
+    first, _, rest = summary.partition(". ")
+    return first.removesuffix(".").replace(" -", f" {MINUS}") + ".", rest
