@@ -1,0 +1,134 @@
+"""The marts as text for a terminal."""
+
+import itertools
+import math
+import re
+import textwrap
+
+from judge_anchor.warehouse import Row, Warehouse
+
+ORDER = "order by anchor_set, rubric, metric desc, period_start"
+WIDTH = 88
+EARLIER_PERIODS = 12
+RUNS = 3
+PARTS = {
+    "total": "the change in the reported number",
+    "judge": "the same outputs, scored differently",
+    "mix": "easier or harder traffic",
+    "product": "better or worse outputs",
+}
+
+
+def printable(text: str) -> str:
+    """Users' names must not move the cursor or recolour the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text)
+
+
+def paragraph(text: str, indent: str = "") -> str:
+    return textwrap.fill(
+        text, WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
+    )
+
+
+def points(shift: float | None) -> str:
+    """A shift in points, rounded as the marts' sentences round it."""
+    if shift is None:
+        return "?"
+    tenths = math.floor(abs(shift) * 1000 + 0.5 + 1e-8)
+    return f"{'-' if shift < 0 and tenths else '+'}{tenths / 10:.1f}"
+
+
+def attribution_blocks(warehouse: Warehouse, rows: list[Row], alpha: float) -> list[str]:
+    """For each set, rubric and metric: the latest period in full, and earlier ones in a line."""
+    runs = warehouse.query(f"""
+        select shifts.*, standing.period_start
+        from {warehouse.relation("judge_anchor__judge_shifts")} as shifts
+        inner join {warehouse.relation("int_judge_anchor__standing_runs")} as standing
+            using (anchor_set, rubric, judge_version, run_id)
+        order by shifts.run_at, judge_version, run_id
+    """)
+    blocks = []
+    for key, group in itertools.groupby(rows, _series):
+        *earlier, row = group
+        lines = [
+            f"{row['rubric']}, {row['metric'].replace('_', ' ')}: the period from "
+            f"{row['period_start']} against the anchor set {row['anchor_set']}",
+            "",
+        ]
+        if row["total_shift"] is not None:
+            lines += [*_split(row, alpha), ""]
+        start = row["period_start"]
+        standing = [r for r in runs if _series(r) == key and r["period_start"].date() == start]
+        lines += [paragraph(_flips(run), "  ") for run in standing[-RUNS:]]
+        lines.append(paragraph(row["summary"], "  "))
+        blocks.append("\n".join(lines + _earlier(earlier)))
+    return blocks
+
+
+def _series(row: Row) -> tuple[str, str, str]:
+    return row["anchor_set"], row["rubric"], row["metric"]
+
+
+def _split(row: Row, alpha: float) -> list[str]:
+    lines = [f"  {'':8}{'points':>7}   {100 * (1 - alpha):g}% interval"]
+    for part, meaning in PARTS.items():
+        lower, upper = row[f"{part}_shift_lower"], row[f"{part}_shift_upper"]
+        interval = "" if lower is None else f"{points(lower)} to {points(upper)}"
+        lines.append(f"  {part:8}{points(row[f'{part}_shift']):>7}   {interval:17}{meaning}")
+    return lines
+
+
+def _flips(run: Row) -> str:
+    return (
+        f"Judge {run['judge_version']} re-scored {run['pair_count']:,} anchors in run "
+        f"{run['run_id']}: {run['fail_to_pass_count']:,} flipped from fail to pass, and "
+        f"{run['pass_to_fail_count']:,} from pass to fail."
+    )
+
+
+def _earlier(rows: list[Row]) -> list[str]:
+    if not rows:
+        return []
+    shown = rows[-EARLIER_PERIODS:]
+    lines = ["", f"  {'earlier':10}" + "".join(f"{part:>9}" for part in PARTS) + "   status"]
+    for row in shown:
+        shifts = "".join(f"{points(row[f'{part}_shift']):>9}" for part in PARTS)
+        lines.append(f"  {row['period_start']}{shifts}   {row['status']}")
+    if len(rows) > len(shown):
+        lines.append(f"  and {len(rows) - len(shown):,} more before these; --json prints them all")
+    return lines
+
+
+def set_blocks(sets: list[Row], rows: list[Row]) -> list[str]:
+    """Why a set has no answer."""
+    answered = {row["anchor_set"] for row in rows}
+    blocks = []
+    for entry in sets:
+        name, status = entry["anchor_set"], entry["status"]
+        if status != "intact":
+            blocks.append(paragraph(f"The anchor set {name} is {status}. {entry['summary']}"))
+        elif name not in answered:
+            blocks.append(
+                paragraph(
+                    f"The anchor set {name} is frozen, with {entry['item_count']:,} outputs. "
+                    f"No period that starts on or after {entry['window_before']:%Y-%m-%d} has "
+                    "scores to compare with it yet."
+                )
+            )
+    return blocks
+
+
+def problem_block(warehouse: Warehouse) -> str:
+    problems = warehouse.query(f"""
+        select problem, sum(row_count) as row_count, min(example) as example
+        from {warehouse.relation("judge_anchor__input_problems")}
+        group by problem
+        order by problem
+    """)
+    if not problems:
+        return "Input problems: none."
+    lines = ["Input problems (in rows; the table judge_anchor__input_problems has them by period):"]
+    for row in problems:
+        example = f", such as {row['example'][:80]}" if row["example"] else ""
+        lines.append(f"  {row['row_count']:>9,}  {row['problem']}{example}")
+    return "\n".join(lines)

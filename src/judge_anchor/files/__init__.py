@@ -1,0 +1,1 @@
+"""From a user's files to an answer, by way of a generated dbt project on DuckDB."""

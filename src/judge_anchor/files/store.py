@@ -1,0 +1,137 @@
+"""The tables that hold every row loaded so far, and the rules by which later files change them."""
+
+import contextlib
+import datetime as dt
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+
+from judge_anchor.errors import Unfinished
+from judge_anchor.files.inputs import INPUTS, OUTPUTS, SCORES, TIMES, Input
+
+SCHEMA = "files"
+MEMORY_LIMIT = "1GB"
+
+
+@contextlib.contextmanager
+def connect(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    try:
+        db = duckdb.connect(path, config={"memory_limit": MEMORY_LIMIT})
+    except duckdb.IOException as error:
+        raise Unfinished(
+            f"{path} cannot be opened. Close any other program that is using it.\n{error}"
+        ) from None
+    with db:
+        db.execute("set TimeZone = 'UTC'; set preserve_insertion_order = false")
+        db.execute("set enable_progress_bar = false")
+        yield db
+
+
+def table(kind: Input) -> str:
+    return f"{SCHEMA}.{kind.name}"
+
+
+def create_tables(db: duckdb.DuckDBPyConnection) -> None:
+    db.execute(f"create schema if not exists {SCHEMA}")
+    for kind in INPUTS.values():
+        columns = ", ".join(f"{c} {'timestamp' if c in TIMES else 'text'}" for c in kind.columns)
+        columns += ", source_file text, load_id bigint"
+        db.execute(f"create table if not exists {table(kind)} ({columns})")
+
+
+def next_load_id(db: duckdb.DuckDBPyConnection, kind: Input) -> int:
+    return _count(db, f"select coalesce(max(load_id), 0) + 1 from {table(kind)}")
+
+
+def first_day(db: duckdb.DuckDBPyConnection) -> dt.date | None:
+    day: dt.date | None
+    [(day,)] = db.execute(f"select min(created_at)::date from {table(OUTPUTS)}").fetchall()
+    return day
+
+
+def merge(db: duckdb.DuckDBPyConnection, kind: Input, load_id: int, replace: bool) -> Iterator[str]:
+    """Removes the earlier rows that the new ones replace. Yields what the user should know."""
+    rows, noun = table(kind), kind.name.replace("_", " ")
+    new = f"(select * from {rows} where load_id = {load_id})"
+    earlier = f"{rows} as old where old.load_id < {load_id}"
+    has_twin = f"exists (select 1 from {new} as new where {_same_row(kind)})"
+
+    if replace:
+        db.execute(f"delete from {earlier}")
+    elif load_id > 1:
+        if kind.time:
+            _mark_corrected(db, kind, new, load_id)
+        db.execute(f"delete from {earlier} and {has_twin}")
+        if kind.time and (
+            gone := _count(db, f"delete from {earlier} and old.rowid in (from corrected)")
+        ):
+            yield f"Removed {gone:,} earlier {noun} that the corrected files no longer hold."
+        if kept := _count(db, f"select count(*) from {earlier}"):
+            yield f"Kept {kept:,} {noun} from earlier runs. --replace would forget them."
+
+    if _count(db, f"select count(distinct source_file) from {new}") > 1:
+        same = " and ".join(f"old.{c} is not distinct from new.{c}" for c in kind.columns)
+        overlap = _count(
+            db,
+            f"""delete from {rows} as old where load_id = {load_id} and exists (
+                select 1 from {new} as new where new.source_file > old.source_file and {same}
+            )""",
+        )
+        if overlap:
+            yield f"Counted once {overlap:,} {noun} that are the same in several files."
+
+
+def _same_row(kind: Input) -> str:
+    """A blank in the earlier row matches anything, so that filling in a column adds no row."""
+    return " and ".join(
+        [
+            "old.output_id is not distinct from new.output_id",
+            *(f"(old.{column} is null or old.{column} = new.{column})" for column in kind.key),
+        ]
+    )
+
+
+def _mark_corrected(db: duckdb.DuckDBPyConnection, kind: Input, new: str, load_id: int) -> None:
+    """Lists, in `corrected`, the earlier rows of files that came again as a correction.
+
+    A file under a known path is a correction when it repeats most of the rows that it brought
+    before, counting from its own first time. Older rows have only left an export's window. A score
+    is as old as its output, because exports are cut by either time."""
+    same = "old.output_id = new.output_id and old.source_file = new.source_file"
+    same_moment = "true"
+    if kind is SCORES:
+        same += " and old.rubric is not distinct from new.rubric"
+        same += " and (old.role is null or old.role = new.role)"
+        same_moment = "old.scored_at = new.scored_at"
+        same += f" and ({same_moment} or old.judge_version is not distinct from new.judge_version)"
+    db.execute(f"""
+        create or replace temp table corrected as
+        with starts as (select source_file, min({kind.time}) as start from {new} group by 1),
+
+        ages as (select output_id, min(created_at) as age from {table(OUTPUTS)} group by 1),
+
+        earlier as (
+            select
+                old.rowid as row_id,
+                old.source_file,
+                old.output_id is null or old.{kind.time} is null as is_broken,
+                least(ages.age, old.{kind.time}) >= starts.start
+                or exists (select 1 from {new} as new where {same} and {same_moment}) as is_covered,
+                exists (select 1 from {new} as new where {same}) as is_repeated
+            from {table(kind)} as old
+            inner join starts on old.source_file = starts.source_file
+            left join ages on old.output_id = ages.output_id
+            where old.load_id < {load_id}
+        )
+
+        select row_id from earlier
+        qualify is_broken or (
+            is_covered
+            and avg(is_repeated::int) filter (is_covered) over (partition by source_file) > 0.5
+        )
+    """)
+
+
+def _count(db: duckdb.DuckDBPyConnection, statement: str) -> int:
+    return int(db.execute(statement).fetchall()[0][0])
