@@ -1,0 +1,25 @@
+{# A query: every row of `outputs`, with the `sample_probability` that the sampling plan gives it and
+   whether it `is_sampled` for the live judge. The draw is a hash of the id, so it is the same on
+   every engine and unrelated to the score. Outputs that the plan does not know are all sampled.
+
+   `output_id`, `segment` and `app` name columns; none stands for a column that `outputs` lacks. #}
+{% macro sample_outputs(outputs, output_id='output_id', segment='segment', app=none) -%}
+    {%- set digest = judge_anchor.sha256_hex("'judge_anchor sample:' || " ~ judge_anchor.cast_as('outputs.' ~ output_id, 'text')) -%}
+    select
+        outputs.*,
+        coalesce(planned.sample_probability, 1) as sample_probability,
+        (0
+            {%- for digit in range(1, 7) %}
+            + (position(substr({{ digest }}, {{ digit }}, 1) in '0123456789abcdef') - 1) * {{ 16 ** (6 - digit) }}
+            {%- endfor %}
+        ) < coalesce(planned.sample_probability, 1) * {{ 16 ** 6 }} as is_sampled
+    from {{ outputs }} as outputs
+    left join {{ ref('judge_anchor', 'judge_anchor__sampling_plan') }} as planned
+        on planned.app = {{ judge_anchor._name_or(app, 'default') }}
+            and planned.segment = {{ judge_anchor._name_or(segment, '(none)') }}
+{%- endmacro %}
+
+
+{% macro _name_or(column, fallback) -%}
+    coalesce({{ judge_anchor.trimmed(judge_anchor.cast_as('outputs.' ~ column if column else 'null', 'text')) }}, '{{ fallback }}')
+{%- endmacro %}

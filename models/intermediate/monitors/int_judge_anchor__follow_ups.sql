@@ -1,0 +1,77 @@
+-- One row per rubric and segment whose anchors were re-scored after its system alarm: when they
+-- cleared the judge of a fall as large as the tolerance, and when they showed that it fell.
+{%- set cell = ['anchor_set', 'rubric', 'segment'] %}
+{%- set keys = cell | join(', ') %}
+{%- set tolerance = judge_anchor.literal(judge_anchor.setting('tolerance'), 'double') %}
+with answers as (
+    select
+        differences.*,
+        1.645 * sqrt(differences.baseline_variance / differences.segment_anchor_count) as baseline_error,
+        -- A run is judged whole, because the order within it may be related to the scores.
+        max(differences.scored_at) over (
+            partition by {{ judge_anchor.columns_of('differences', cell + ['judge_version', 'run_id']) }}
+        ) as run_at
+    from {{ ref('judge_anchor', 'int_judge_anchor__anchor_differences') }} as differences
+    inner join {{ ref('judge_anchor', 'int_judge_anchor__monitor_alarms') }} as alarms
+        on {{ judge_anchor.same_keys('differences', 'alarms', cell) }} and differences.scored_at >= alarms.system_alarm_at
+    where differences.difference is not null
+),
+
+{% set in_order = 'partition by ' ~ keys ~ ', output_id order by run_at, ' ~ judge_anchor.byte_order('run_id') -%}
+running_means as (
+    select
+        *,
+        avg(difference) over ({{ in_order }} rows unbounded preceding) as anchor_mean,
+        avg(difference) over ({{ in_order }} rows between unbounded preceding and 1 preceding) as earlier_mean
+    from answers
+),
+
+-- Each run replaces its anchors' earlier means in the sums.
+runs as (
+    select
+        {{ keys }},
+        run_at,
+        max(segment_anchor_count) as segment_anchor_count,
+        count(*) - count(earlier_mean) as anchor_count,
+        sum(anchor_mean - coalesce(earlier_mean, 0)) as mean_sum,
+        sum(power(anchor_mean, 2) - power(coalesce(earlier_mean, 0), 2)) as square_sum,
+        {{ judge_anchor._gains(
+            judge_anchor._excess_payoff('difference', 'baseline_error - ' ~ tolerance),
+            judge_anchor._excess_payoff('-difference', 'greatest(baseline_error, 1e-2)')
+        ) }}
+    from running_means
+    group by {{ keys }}, run_at
+),
+
+totals as (
+    select
+        {{ keys }},
+        run_at,
+        segment_anchor_count,
+        {%- for column in ['anchor_count', 'mean_sum', 'square_sum'] %}
+        {{ judge_anchor.cast_as('sum(' ~ column ~ ') over so_far', 'double') }} as {{ column }},
+        {%- endfor %}
+        {{ judge_anchor._best_arm('sum(gain_#) over so_far', judge_anchor._arms()[:4]) }} as log_clear,
+        {{ judge_anchor._best_arm('sum(gain_#) over so_far', judge_anchor._arms()[4:]) }} as log_blame
+    from runs
+    window so_far as (partition by {{ keys }} order by run_at rows unbounded preceding)
+),
+
+-- Repeating a judge says no more about the traffic, so the distinct anchors must clear it too.
+decisions as (
+    select
+        *,
+        max(log_clear) over (partition by {{ keys }} order by run_at rows unbounded preceding) as best_log_clear,
+        anchor_count >= greatest({{ judge_anchor._fewest_clearing_anchors() }}, 0.8 * segment_anchor_count)
+        and mean_sum / anchor_count - 1.645 * sqrt(
+            abs(square_sum - power(mean_sum, 2) / anchor_count) / nullif(anchor_count - 1, 0) / anchor_count
+        ) > -{{ tolerance }} as is_clear_for_traffic
+    from totals
+)
+
+select
+    {{ keys }},
+    min(case when best_log_clear >= {{ judge_anchor._log_threshold(4) }} and is_clear_for_traffic then run_at end) as cleared_at,
+    min(case when log_blame >= {{ judge_anchor._log_threshold(4) }} then run_at end) as blamed_at
+from decisions
+group by {{ keys }}

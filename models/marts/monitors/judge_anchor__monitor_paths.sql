@@ -1,0 +1,33 @@
+-- One row per monitor, rubric, segment and counted bucket.
+with evidence as (
+    select * from {{ ref('judge_anchor', 'int_judge_anchor__monitor_evidence') }}
+),
+
+sets as (
+    select * from {{ ref('judge_anchor', 'int_judge_anchor__sets') }}
+)
+
+select
+    evidence.anchor_set,
+    sets.app,
+    evidence.monitor,
+    evidence.rubric,
+    nullif(evidence.segment, '') as segment,
+    case evidence.bucket_unit
+        when 'hour' then {{ judge_anchor.time_plus('evidence.counted_at', -1, 'hour') }}
+        else {{ judge_anchor.time_plus('evidence.counted_at', -1, 'day') }}
+    end as bucket_start,
+    evidence.counted_at as bucket_end,
+    evidence.epoch_start,
+    evidence.scored_count,
+    case when evidence.monitor = 'system' then evidence.bound end as bar,
+    case when evidence.monitor = 'anchor' then evidence.bound end as slack,
+    evidence.log_evidence,
+    evidence.log_threshold,
+    case when evidence.monitor = 'system' then evidence.log_suspicion end as log_suspicion,
+    max(case when evidence.log_evidence >= evidence.log_threshold then 1 else 0 end) over (
+        partition by {{ judge_anchor.columns_of('evidence', ['anchor_set', 'monitor', 'rubric', 'segment', 'epoch_start']) }}
+        order by evidence.counted_at rows unbounded preceding
+    ) = 1 as is_alarmed
+from evidence
+inner join sets on evidence.anchor_set = sets.anchor_set

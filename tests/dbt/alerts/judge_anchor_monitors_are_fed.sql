@@ -1,0 +1,15 @@
+-- Returns every rubric whose live scores or re-scores have fallen behind what the settings declare.
+{{ config(severity=judge_anchor.setting('alert_severity')) }}
+{%- set findings %}
+select
+    anchor_set,
+    rubric,
+    anchor_set || ', ' || rubric || ': ' || min(summary) as message
+from {{ ref('judge_anchor', 'judge_anchor__drift_verdicts') }}
+where
+    (status = 'stale' and {{ judge_anchor._is_declared('stale_after_hours') | lower }})
+    or (status <> 'tampered' and not is_judge_verified and {{ judge_anchor._is_declared('rescore_every_days') | lower }})
+group by anchor_set, rubric
+{%- endset %}
+{%- do judge_anchor.log_findings(findings) %}
+{{ findings }}
