@@ -18,4 +18,7 @@ models:
       - {name: input_tokens, data_type: bigint}
       - {name: output_tokens, data_type: bigint}
       - {name: is_candidate, data_type: boolean}
+      - name: judge_hash
+        data_type: text
+        description: The SHA-256 of what was asked, that is of the prompt, model, parameters and function.
       - {name: format_version, data_type: bigint}

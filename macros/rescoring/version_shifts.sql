@@ -1,0 +1,101 @@
+{# Two judge versions compared on the anchors, where neither need be the frozen one.
+
+   `comparisons` is a query of anchor_set, rubric, from_version, to_version and to_run_id. Each side
+   is that version's latest answer to each anchor, or the candidate run to_run_id where one is named.
+   Gives one row per comparison and anchor with a readable frozen verdict. #}
+{% macro _version_pairs(comparisons) -%}
+    {%- set answers = ref('judge_anchor', 'int_judge_anchor__anchor_answers') -%}
+    {%- set anchor = ['anchor_set', 'rubric', 'output_id'] -%}
+    select
+        comparisons.*,
+        anchors.output_id,
+        anchors.segment,
+        earlier.output_id is not null as has_from_answer,
+        later.output_id is not null as has_to_answer,
+        earlier.pass_value as from_pass_value,
+        earlier.score_value as from_score_value,
+        later.pass_value as to_pass_value,
+        later.score_value as to_score_value
+    from ({{ comparisons }}) as comparisons
+    inner join {{ answers }} as anchors
+        on {{ judge_anchor.same_keys('comparisons', 'anchors', ['anchor_set', 'rubric']) }}
+        and anchors.is_frozen and anchors.pass_value is not null
+    left join {{ answers }} as earlier
+        on {{ judge_anchor.same_keys('anchors', 'earlier', anchor) }}
+        and comparisons.from_version = earlier.judge_version and earlier.is_latest
+    left join {{ answers }} as later
+        on {{ judge_anchor.same_keys('anchors', 'later', anchor) }}
+        and comparisons.to_version = later.judge_version
+        and coalesce(comparisons.to_run_id = later.run_id, later.is_latest)
+{%- endmacro %}
+
+
+{# The paired shift of each comparison and metric: one row with a null segment for the whole, and
+   one per segment. The segments' intervals share alpha between them (Bonferroni). #}
+{% macro _version_shifts(comparisons) -%}
+    {%- set grain = 'anchor_set, rubric, from_version, to_version, metric' -%}
+    {%- set tail = judge_anchor.setting('alpha') / 2 ~ ' / count(*) over (partition by ' ~ grain ~ ', segment is null)' -%}
+    with differences as (
+        select
+            pairs.*,
+            metrics.metric,
+            to_pass_value - from_pass_value as flip,
+            {{ judge_anchor.metric_value(
+                'metric', 'to_pass_value - from_pass_value', 'to_score_value - from_score_value') }} as difference
+        from ({{ judge_anchor._version_pairs(comparisons) }}) as pairs
+        inner join {{ ref('judge_anchor', 'int_judge_anchor__metrics') }} as metrics on pairs.rubric = metrics.rubric
+    ),
+
+    moments as (
+        select
+            {{ grain }},
+            segment,
+            count(*) as anchor_count,
+            count(case when has_from_answer then 1 end) as from_answer_count,
+            count(case when has_to_answer then 1 end) as to_answer_count,
+            count(difference) as pair_count,
+            count(case when flip = 1 then 1 end) as fail_to_pass_count,
+            count(case when flip = -1 then 1 end) as pass_to_fail_count,
+            {{ judge_anchor.safe_ratio('count(*) - count(difference)', 'count(*)') }} as unscored_rate,
+            {{ judge_anchor.cast_as('nullif(count(difference), 0)', 'double') }} as n,
+            avg(difference) as shift,
+            avg(difference * difference) as mean_square,
+            avg(abs(flip)) as churn_rate
+        from differences
+        group by grouping sets (({{ grain }}), ({{ grain }}, segment))
+    ),
+
+    with_tails as (
+        select *, {{ tail }} as tail from moments
+    ),
+
+    with_errors as (
+        select
+            *,
+            {{ judge_anchor.paired_se('metric', 'shift', 'mean_square', 'n') }} as shift_se,
+            {{ judge_anchor.normal_quantile('tail') }} as z
+        from with_tails
+    )
+
+    select *, {{ judge_anchor._paired_bounds('shift', 'metric') }}
+    from with_errors
+{%- endmacro %}
+
+
+{# The columns <name>_lower and <name>_upper, from the columns <name>, <name>_se, mean_square, n and z. #}
+{% macro _paired_bounds(name, metric) -%}
+    {%- for end, z in {'lower': '-z', 'upper': 'z'}.items() %}
+    {{ judge_anchor.paired_bound(metric, name, 'mean_square', 'n', name ~ '_se', z) }} as {{ name }}_{{ end }}{{ ',' if not loop.last }}
+    {%- endfor %}
+{%- endmacro %}
+
+
+{# For judge-anchor gate: prints the queries of the shifts and of the flipped anchors, as JSON. #}
+{% macro print_gate_queries(comparisons) %}
+    {% set rows = judge_anchor.literal_rows(
+        dict.fromkeys(['anchor_set', 'rubric', 'from_version', 'to_version', 'to_run_id'], 'text'), comparisons) %}
+    {% do print(tojson({
+        'shifts': judge_anchor._version_shifts(rows),
+        'flips': 'select * from (' ~ judge_anchor._version_pairs(rows) ~ ') as pairs where from_pass_value <> to_pass_value',
+    })) %}
+{% endmacro %}

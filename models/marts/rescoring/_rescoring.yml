@@ -1,0 +1,290 @@
+models:
+  - name: judge_anchor__judge_versions
+    description: >-
+      One row per judge version and served model, seen in the scores or named in the registry.
+      Candidate runs are left out.
+    columns:
+      - name: judge_version
+        data_type: string
+        description: >-
+          The version's name; `unknown` where neither the scores nor the registry name one. Never
+          null.
+      - name: served_model
+        data_type: string
+        description: >-
+          The model snapshot that answered. Null for answers that name none, and for a version not
+          seen yet.
+      - name: first_seen_at
+        data_type: &timestamp "{{ 'timestamp_ntz' if target.type == 'spark' else 'timestamp' }}"
+        description: The UTC time of its first answer in any role. Null when not seen yet.
+      - name: last_seen_at
+        data_type: *timestamp
+        description: The UTC time of its last answer in any role. Null when not seen yet.
+      - name: first_live_at
+        data_type: *timestamp
+        description: The UTC time of its first live score. Null when it has given none.
+      - name: last_live_at
+        data_type: *timestamp
+        description: The UTC time of its last live score. Null when it has given none.
+      - name: live_count
+        data_type: bigint
+        description: Its live answers, over all apps and rubrics. Never null.
+      - name: rescore_count
+        data_type: bigint
+        description: Its answers to anchors, over all runs. Never null.
+      - name: is_live
+        data_type: boolean
+        description: >-
+          Whether the version scored the latest day of traffic in some rubric of an intact set.
+          Never null.
+      - name: is_registered
+        data_type: boolean
+        description: Whether `judge_anchor__judges` lists the version. Never null.
+      - name: model
+        data_type: string
+        description: The model that the registry asks for. Null when it names none.
+      - name: parameters
+        data_type: string
+        description: The registry's request parameters, as JSON. Null when it gives none.
+      - name: prompt_file
+        data_type: string
+        description: The registry's prompt file. Null when it names none.
+      - name: live_from
+        data_type: *timestamp
+        description: >-
+          The UTC time from which the registry has the version live. Null when it gives none.
+      - name: accepted
+        data_type: string
+        description: >-
+          The registry's reason for accepting this version's shift. Null when it gives none.
+      - name: prompt_hash
+        data_type: string
+        description: >-
+          The SHA-256 of the version's prompt, from its stored runs or the registry. Null unless
+          `prompt_count` is 1.
+      - name: prompt_count
+        data_type: bigint
+        description: Different prompts known under this name. More than 1 is an error. Never null.
+      - name: rescored_sets
+        data_type: string
+        description: >-
+          The intact sets that the version has re-scored, separated by commas. Null when there are
+          none.
+      - name: missing_sets
+        data_type: string
+        description: >-
+          The intact sets whose attribution waits for a re-score by this version, separated by
+          commas. Null when there are none.
+      - name: is_rescored
+        data_type: boolean
+        description: Whether the version has re-scored a set, and no set waits for it. Never null.
+
+  - name: judge_anchor__rescore_queue
+    description: >-
+      One row per intact anchor set, rubric, judge version and anchor that is due to be scored.
+      Erased anchors, and those without a readable frozen verdict, are left out.
+    columns:
+      - name: anchor_set
+        data_type: string
+        description: '{{ doc("judge_anchor__anchor_set") }}'
+      - name: app
+        data_type: string
+        description: '{{ doc("judge_anchor__app") }}'
+      - name: rubric
+        data_type: string
+        description: '{{ doc("judge_anchor__rubric") }}'
+      - name: judge_version
+        data_type: string
+        description: The judge version that should answer. Never null.
+      - name: output_id
+        data_type: string
+        description: '{{ doc("judge_anchor__output_id") }}'
+      - name: segment
+        data_type: string
+        description: '{{ doc("judge_anchor__segment") }}'
+      - name: reason
+        data_type: string
+        description: >-
+          `new_version` when the version has not answered the anchor or a period waits for it;
+          `cadence` when its last answer is `judge_anchor__rescore_every_days` old; `interleave` or
+          `follow_up` when the monitors ask. Never null.
+      - name: run_id
+        data_type: string
+        description: The run id to store the answer under. Null when any will do.
+
+  - name: judge_anchor__shadow_shifts
+    description: >-
+      One row per app, rubric, metric, period, live version and shadow version: the two judges
+      compared on the same recent outputs, beside their shift on the anchors.
+    columns:
+      - name: app
+        data_type: string
+        description: '{{ doc("judge_anchor__app") }}'
+      - name: rubric
+        data_type: string
+        description: '{{ doc("judge_anchor__rubric") }}'
+      - name: metric
+        data_type: string
+        description: '{{ doc("judge_anchor__metric") }}'
+      - name: period_start
+        data_type: date
+        description: '{{ doc("judge_anchor__period_start") }}'
+      - name: live_version
+        data_type: string
+        description: The judge version of the live scores. Never null.
+      - name: shadow_version
+        data_type: string
+        description: The judge version of the shadow scores. Never null.
+      - name: pair_count
+        data_type: bigint
+        description: Outputs with a readable score from both judges. Never null.
+      - name: fail_to_pass_count
+        data_type: bigint
+        description: Pairs that fail under the shadow judge and pass under the live one. Never null.
+      - name: pass_to_fail_count
+        data_type: bigint
+        description: Pairs that pass under the shadow judge and fail under the live one. Never null.
+      - name: unchanged_count
+        data_type: bigint
+        description: Pairs that pass on both sides or fail on both. Never null.
+      - name: unscored_count
+        data_type: bigint
+        description: >-
+          Outputs that both judges answered, with an unreadable score on either side. Never null.
+      - name: original_rate
+        data_type: &double "{{ 'double' if target.type == 'spark' else 'float8' }}"
+        description: The metric over the pairs under the shadow judge, 0 to 1. Null without pairs.
+      - name: rescored_rate
+        data_type: *double
+        description: >-
+          The metric over the same pairs under the live judge, 0 to 1. Null without pairs.
+      - name: shift
+        data_type: *double
+        description: >-
+          Live minus shadow, -1 to 1. Positive means that the live judge is more lenient. Null
+          without pairs.
+      - name: shift_se
+        data_type: *double
+        description: '{{ doc("judge_anchor__se") }}'
+      - name: shift_lower
+        data_type: *double
+        description: '{{ doc("judge_anchor__lower") }}'
+      - name: shift_upper
+        data_type: *double
+        description: '{{ doc("judge_anchor__upper") }}'
+      - name: p_value
+        data_type: *double
+        description: '{{ doc("judge_anchor__p_value") }}'
+      - name: churn_rate
+        data_type: *double
+        description: '{{ doc("judge_anchor__churn_rate") }}'
+      - name: detectable_shift
+        data_type: *double
+        description: '{{ doc("judge_anchor__detectable_shift") }}'
+      - name: anchor_set
+        data_type: string
+        description: >-
+          The app's intact set with the most anchors answered by both versions. Null when there is
+          none.
+      - name: anchor_pair_count
+        data_type: bigint
+        description: Anchors with a readable answer from both versions. Null without such a set.
+      - name: anchor_shift
+        data_type: *double
+        description: >-
+          Live minus shadow version on the anchors, each by its latest answer, -1 to 1. Null without
+          such a set.
+      - name: anchor_shift_se
+        data_type: *double
+        description: '{{ doc("judge_anchor__se") }}'
+      - name: anchor_shift_lower
+        data_type: *double
+        description: '{{ doc("judge_anchor__lower") }}'
+      - name: anchor_shift_upper
+        data_type: *double
+        description: '{{ doc("judge_anchor__upper") }}'
+      - name: status
+        data_type: string
+        description: >-
+          `ok`; `partial` when more than 5% of the answers are unscored; or `no_pairs`. Never null.
+
+  - name: judge_anchor__human_agreement
+    description: >-
+      One row per intact anchor set, rubric, judge version and run that gave a readable answer to an
+      anchor with a human label. Both sides are read as pass or fail.
+    columns:
+      - name: anchor_set
+        data_type: string
+        description: '{{ doc("judge_anchor__anchor_set") }}'
+      - name: app
+        data_type: string
+        description: '{{ doc("judge_anchor__app") }}'
+      - name: rubric
+        data_type: string
+        description: '{{ doc("judge_anchor__rubric") }}'
+      - name: judge_version
+        data_type: string
+        description: The judge version that answered. Never null.
+      - name: run_id
+        data_type: string
+        description: The re-score run, or `(frozen)` for the frozen verdicts. Never null.
+      - name: run_at
+        data_type: *timestamp
+        description: The UTC time of the run's first answer to a labelled anchor. Never null.
+      - name: is_candidate
+        data_type: boolean
+        description: Whether the run tried a candidate judge. Never null.
+      - name: label_count
+        data_type: bigint
+        description: Anchors with a readable answer and a readable human label. Never null.
+      - name: human_rate
+        data_type: *double
+        description: The share of them whose mean human label passes, 0 to 1. Never null.
+      - name: judge_rate
+        data_type: *double
+        description: The share of them that the judge passes, 0 to 1. Never null.
+      - name: agreement_rate
+        data_type: *double
+        description: The share on which judge and people agree, 0 to 1. Never null.
+      - name: kappa
+        data_type: *double
+        description: >-
+          Cohen's kappa, -1 to 1; 0 is agreement by chance. Null when judge and people give one and
+          the same verdict throughout.
+      - name: true_positive_rate
+        data_type: *double
+        description: >-
+          Of the anchors that people pass, the share that the judge passes, 0 to 1. Null when people
+          pass none.
+      - name: true_negative_rate
+        data_type: *double
+        description: >-
+          Of the anchors that people fail, the share that the judge fails, 0 to 1. Null when people
+          fail none.
+      - name: gap
+        data_type: *double
+        description: >-
+          `judge_rate` minus `human_rate`, -1 to 1. Positive means a judge more lenient than people.
+          Never null.
+      - name: gap_se
+        data_type: *double
+        description: '{{ doc("judge_anchor__se") }}'
+      - name: gap_lower
+        data_type: *double
+        description: '{{ doc("judge_anchor__lower") }}'
+      - name: gap_upper
+        data_type: *double
+        description: '{{ doc("judge_anchor__upper") }}'
+      - name: original_kappa
+        data_type: *double
+        description: >-
+          The kappa of the frozen verdicts on the same anchors. A higher `kappa` means that the
+          judge moved towards people. Null as `kappa` is.
+      - name: original_gap
+        data_type: *double
+        description: >-
+          The gap of the frozen verdicts on the same anchors, -1 to 1. Null when none is readable.
+      - name: status
+        data_type: string
+        description: >-
+          `ok`, or `one_sided_labels` when people pass all the anchors or none. Never null.

@@ -1,0 +1,98 @@
+-- One row per intact anchor set, rubric, judge version and anchor that is due to be scored.
+{%- set now = judge_anchor.as_of() %}
+{%- set version = ['anchor_set', 'rubric', 'judge_version'] %}
+{%- set started = [] %}
+{%- for judge in judge_anchor.judges() if judge.live_from and judge.live_from <= now %}
+    {%- for rubric in judge.rubrics or [none] %}
+        {%- do started.append(dict(judge, rubric=rubric)) %}
+    {%- endfor %}
+{%- endfor %}
+with answers as (
+    select * from {{ ref('judge_anchor', 'int_judge_anchor__anchor_answers') }}
+    where not is_candidate
+),
+
+live_versions as (
+    select * from {{ ref('judge_anchor', 'int_judge_anchor__live_versions') }}
+),
+
+registered as (
+    {{ judge_anchor.literal_rows({'version': 'text', 'rubric': 'text', 'live_from': 'timestamp'}, started) }}
+),
+
+versions as (
+    select {{ version | join(', ') }}, is_live, needs_rescore from live_versions
+    union all
+    -- Registered as live since the last live score.
+    select
+        live_versions.anchor_set,
+        live_versions.rubric,
+        registered.version as judge_version,
+        true as is_live,
+        false as needs_rescore
+    from live_versions
+    inner join registered
+        on
+            live_versions.last_scored_at < registered.live_from
+            and live_versions.rubric = coalesce(registered.rubric, live_versions.rubric)
+    where live_versions.recency = 1
+),
+
+last_answers as (
+    select
+        {{ version | join(', ') }},
+        output_id,
+        max(scored_at) as answered_at
+    from answers
+    group by {{ version | join(', ') }}, output_id
+),
+
+-- Without a readable frozen verdict there is nothing to pair a new one with.
+anchors as (
+    select * from answers
+    where is_frozen and pass_value is not null
+),
+
+requests as (
+    select
+        {{ judge_anchor.columns_of('versions', version) }},
+        anchors.output_id,
+        case
+            when versions.needs_rescore or last_answers.answered_at is null then 'new_version'
+            else 'cadence'
+        end as reason,
+        {{ judge_anchor.literal(none) }} as run_id
+    from versions
+    inner join anchors on versions.anchor_set = anchors.anchor_set and versions.rubric = anchors.rubric
+    left join last_answers
+        on {{ judge_anchor.same_keys('versions', 'last_answers', version) }} and anchors.output_id = last_answers.output_id
+    where
+        versions.needs_rescore
+        -- Counted in whole days, so that a weekly job is never a minute early.
+        or (versions.is_live and coalesce({{ judge_anchor.time_plus(
+            judge_anchor.start_of('day', 'last_answers.answered_at'), judge_anchor.setting('rescore_every_days'), 'day'
+        ) }} <= {{ judge_anchor.literal(now, 'timestamp') }}, true))
+),
+
+ranked_requests as (
+    select
+        *,
+        row_number() over (
+            partition by {{ version | join(', ') }}, output_id
+            order by run_id is null, reason <> 'new_version', reason, {{ judge_anchor.byte_order('run_id') }}
+        ) as request_rank
+    from requests
+)
+
+select
+    anchors.anchor_set,
+    anchors.app,
+    anchors.rubric,
+    ranked_requests.judge_version,
+    anchors.output_id,
+    anchors.segment,
+    ranked_requests.reason,
+    ranked_requests.run_id
+from ranked_requests
+inner join anchors on {{ judge_anchor.same_keys('ranked_requests', 'anchors', ['anchor_set', 'rubric', 'output_id']) }}
+where ranked_requests.request_rank = 1
