@@ -21,7 +21,7 @@
 {% macro _reading_settings_hash() %}
     {% set judges = [] %}
     {% for judge in judge_anchor.setting('judges') if judge.live_from %}
-        {% do judges.append([judge.version, judge.live_from]) %}
+        {% do judges.append([judge.version, judge.live_from, judge.get('rubrics')]) %}
     {% endfor %}
     {{ return(local_md5([
         judge_anchor.setting('rubrics'),
@@ -35,26 +35,32 @@
 {# A condition on a time that holds on the given days. It names ranges, which engines can use to
    skip blocks and partitions. `days` are ISO dates in order; none stands for every day. #}
 {% macro _on_days(time, days) -%}
-    {%- if days is none %}{{ return('true') }}{% endif -%}
+    {%- if not days %}{{ return('true' if days is none else 'false') }}{% endif -%}
     {%- set ranges = [] -%}
     {%- for day in days | map('string') -%}
         {%- set start = modules.datetime.date.fromisoformat(day[:10]) -%}
         {%- set first = ranges.pop()[0] if ranges and ranges[-1][1] == start else start -%}
         {%- do ranges.append((first, start + modules.datetime.timedelta(1) if start.year < 9999 else start.max)) -%}
     {%- endfor -%}
-    (false
+    (
         {%- for first, end in ranges %}
-        or ({{ time }} >= {{ judge_anchor.literal(first, 'timestamp') }} and {{ time }} < {{ judge_anchor.literal(end, 'timestamp') }})
+        {{ 'or' if not loop.first }} ({{ time }} >= {{ judge_anchor.literal(first, 'timestamp') }} and {{ time }} < {{ judge_anchor.literal(end, 'timestamp') }})
         {{- ' or ' ~ time ~ ' is null' if first <= first.replace(1900, 1, 1) < end }}
         {%- endfor %}
     )
 {%- endmacro %}
 
 
+{# The days in a relation's day_start column, for _on_days. #}
+{% macro _days_in(relation) %}
+    {{ return(run_query('select ' ~ judge_anchor.date_text('day_start') ~ ' from ' ~ relation ~ ' order by 1').columns[0].values()) }}
+{% endmacro %}
+
+
 {# The days of a model that meet a condition, for _on_days: none when all do. #}
 {% macro _days_where(relation, condition) %}
-    {% if not judge_anchor.is_building() %}{{ return(none) }}{% endif %}
-    {% set rows = judge_anchor.fetch_rows(
-        'select ' ~ judge_anchor.date_text('day_start') ~ ' as day_text, ' ~ condition ~ ' as is_picked from ' ~ relation ~ ' order by 1') %}
-    {{ return(rows | selectattr('is_picked') | map(attribute='day_text') | list if rows | rejectattr('is_picked') | list else none) }}
+    {% if judge_anchor.is_building() and judge_anchor._days_in(relation ~ ' where not coalesce(' ~ condition ~ ', false)') %}
+        {{ return(judge_anchor._days_in(relation ~ ' where ' ~ condition)) }}
+    {% endif %}
+    {{ return(none) }}
 {% endmacro %}

@@ -1,8 +1,8 @@
-{# The ids that `outputs`, a query of output_id, created_at, app and segment, holds more than once. #}
+{# The hashes of the ids that `outputs`, a query of output_id, created_at, app and segment, holds more than once. #}
 {% macro _repeated_ids(outputs) -%}
-    select output_id
+    select {{ judge_anchor.fast_hash(['output_id']) }} as id_hash
     from ({{ outputs }}) as outputs
-    group by output_id
+    group by 1
     having count(*) > 1
 {%- endmacro %}
 
@@ -20,11 +20,12 @@
             order by created_at, {{ judge_anchor.byte_order('app') }}, {{ judge_anchor.byte_order('segment') }}
         ) > 1 as is_duplicate
     from ({{ outputs }}) as outputs
-    where output_id in (select output_id from repeated_ids)
+    inner join repeated_ids on {{ judge_anchor.fast_hash(['output_id']) }} = repeated_ids.id_hash
 
     union all
 
     select output_id, created_at, app, segment, false as is_duplicate
     from ({{ outputs }}) as outputs
-    where not exists (select 1 from repeated_ids where outputs.output_id = repeated_ids.output_id)
+    left join repeated_ids on {{ judge_anchor.fast_hash(['output_id']) }} = repeated_ids.id_hash
+    where repeated_ids.id_hash is null
 {%- endmacro %}

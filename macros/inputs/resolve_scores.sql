@@ -4,20 +4,20 @@
    `scores` is a query, expanded three times so that no engine stores it. Most outputs have one row
    per rubric, and those skip the sorts. #}
 {% macro _resolved_scores(scores) -%}
-    {%- set carried = 'output_id, rubric, judge_version, run_id, served_model, scored_at, score_number, score_label, sample_probability' -%}
+    {%- set carried = 'output_id, rubric, judge_version, stated_run_id, served_model, scored_at, score_number, score_label, sample_probability' -%}
     {%- set partner = ['judge_version', 'score_number', 'score_label', 'sample_probability'] -%}
+    {%- set key_hash = judge_anchor.fast_hash(['output_id', 'rubric']) -%}
     with repeated_keys as (
-        select output_id, rubric
+        select {{ key_hash }} as key_hash
         from ({{ scores }}) as scores
-        group by output_id, rubric
+        group by 1
         having count(*) > 1
     ),
 
     repeated_scores as (
-        select scores.*, {{ judge_anchor.read_score(rubric='scores.rubric') }} as score
+        select scores.*, {{ judge_anchor.read_score() }} as score
         from ({{ scores }}) as scores
-        inner join repeated_keys
-            on scores.output_id = repeated_keys.output_id and scores.rubric = repeated_keys.rubric
+        inner join repeated_keys on {{ key_hash }} = repeated_keys.key_hash
     ),
 
     candidates as (
@@ -62,7 +62,7 @@
                     rubric,
                     role,
                     case when role not in ('live', 'cheap') then judge_version end,
-                    case when role = 'rescore' then run_id end
+                    case when role = 'rescore' then {{ judge_anchor._run_id() }} end
                 order by {{ judge_anchor._best_answer_first() }}, sample_probability, {{ judge_anchor.byte_order('judge_version') }}
             ) > 1 as is_duplicate
         from with_roles
@@ -94,10 +94,14 @@
         {{ judge_anchor.literal(none) }} as paired_score_label,
         {{ judge_anchor.literal(none, 'double') }} as paired_sample_probability
     from ({{ scores }}) as scores
-    where not exists (
-        select 1 from repeated_keys
-        where scores.output_id = repeated_keys.output_id and scores.rubric = repeated_keys.rubric
-    )
+    left join repeated_keys on {{ key_hash }} = repeated_keys.key_hash
+    where repeated_keys.key_hash is null
+{%- endmacro %}
+
+
+{# A re-score's run: as stated, else the UTC date. #}
+{% macro _run_id(prefix='') -%}
+    coalesce({{ prefix }}stated_run_id, {{ judge_anchor.date_text(prefix ~ 'scored_at') }})
 {%- endmacro %}
 
 

@@ -40,7 +40,7 @@
 
 
 {% macro _window_scores(scratch) -%}
-    select output_id, rubric, role, judge_version, run_id, served_model, scored_at, score_number, score_label, sample_probability
+    select output_id, rubric, role, judge_version, stated_run_id, served_model, scored_at, score_number, score_label, sample_probability
     from {{ ref('judge_anchor', 'stg_judge_anchor__scores') }}
     where scored_at is not null and output_id in (select output_id from {{ scratch.outputs }})
 {%- endmacro %}

@@ -27,6 +27,5 @@ with typed_scores as (
 
 select
     *,
-    {{ judge_anchor.judge_version_at('stated_version', 'scored_at') }} as judge_version,
-    coalesce(stated_run_id, {{ judge_anchor.date_text('scored_at') }}) as run_id
+    {{ judge_anchor.judge_version_at('stated_version', 'scored_at') }} as judge_version
 from typed_scores

@@ -6,6 +6,12 @@
 {%- set scores = ref('judge_anchor', 'stg_judge_anchor__scores') %}
 {#- When every day changed, or none did, there is no other day to find. #}
 {%- set days_to_follow = changed_days or [] %}
+{%- set orphan_days %}
+    (
+        select distinct day_start from {{ judge_anchor.past_ledger('ledger_judge_anchor__traffic') }} as traffic
+        where problem = 'score_without_output'
+    ) as orphan_days
+{%- endset %}
 with days as (
     select * from {{ fingerprints }}
 ),
@@ -40,7 +46,9 @@ touched_days as (
     -- These scores may have been counted as having no output.
     select {{ judge_anchor._day_of('scored_at') }} as day_start
     from {{ scores }}
-    where output_id in (select changed_outputs.output_id from changed_outputs)
+    where
+        {{ judge_anchor._on_days('scored_at', judge_anchor._days_in(orphan_days) if changed_days else []) }}
+        and output_id in (select changed_outputs.output_id from changed_outputs)
 ),
 
 look_back as (
@@ -57,6 +65,7 @@ look_back as (
 select
     days.day_start,
     days.output_count,
+    days.has_unplaced_rows,
     days.fingerprint,
     days.settings_hash,
     days.is_changed

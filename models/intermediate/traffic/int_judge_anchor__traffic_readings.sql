@@ -3,6 +3,7 @@
 {%- set staged_scores = ref('judge_anchor', 'stg_judge_anchor__scores') %}
 {%- set source_days = ref('judge_anchor', 'int_judge_anchor__source_days') %}
 {%- set days = judge_anchor._days_where(source_days, 'is_stale') %}
+{%- set unplaced_days = judge_anchor._days_where(source_days, 'is_stale and has_unplaced_rows') %}
 {%- set outputs = 'select output_id, created_at, app, segment from '
     ~ (staged_outputs if days is none else 'stale_outputs')
     ~ ' where output_id is not null and created_at is not null' %}
@@ -74,9 +75,9 @@ rows_without_scores as (
     union all
     select day_start, '', null, rubric, 'unplaced', problem, row_count, example_id
     from (
-        {{ judge_anchor._unplaced_rows(staged_outputs, 'created_at', judge_anchor.literal(none), days) }}
+        {{ judge_anchor._unplaced_rows(staged_outputs, 'created_at', judge_anchor.literal(none), unplaced_days) }}
         union all
-        {{ judge_anchor._unplaced_rows(staged_scores, 'scored_at', 'rubric', days) }}
+        {{ judge_anchor._unplaced_rows(staged_scores, 'scored_at', 'rubric', unplaced_days) }}
     ) as unplaced
 ),
 

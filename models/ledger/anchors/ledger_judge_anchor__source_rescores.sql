@@ -2,13 +2,21 @@
 -- answer changes. Sources overwrite and purge re-scores as they do everything else.
 {{ judge_anchor.guard_ledger() }}
 {%- set run_key = 'output_id, rubric, stated_version, run_id' %}
+{%- set changed_days = judge_anchor._days_where(
+    ref('judge_anchor', 'int_judge_anchor__day_fingerprints'), 'is_changed'
+) %}
 with frozen_verdicts as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__frozen_verdicts') }}
+),
+
+erasures as (
+    select * from {{ ref('judge_anchor', 'ledger_judge_anchor__erasures') }}
 ),
 
 rescores as (
     select
         scores.*,
+        {{ judge_anchor._run_id('scores.') }} as run_id,
         {{ judge_anchor.read_score(
             'scores.score_number', 'scores.score_label', 'scores.judge_version', 'scores.rubric'
         ) }} as score
@@ -17,7 +25,13 @@ rescores as (
         on scores.output_id = frozen_verdicts.output_id and scores.rubric = frozen_verdicts.rubric
     where
         scores.scored_at is not null
+        -- A run without a name lies within one day; one with a name may span unchanged days too.
+        and (
+            scores.stated_run_id is not null
+            or {{ judge_anchor._on_days('scores.scored_at', changed_days) }}
+        )
         and {{ judge_anchor._rescores_anchor('scores', 'frozen_verdicts') }}
+        and scores.output_id not in (select erasures.output_id from erasures)
 ),
 
 ranked_rescores as (

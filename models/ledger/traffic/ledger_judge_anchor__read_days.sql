@@ -1,5 +1,6 @@
--- One row each time a day of the source was read. It follows the traffic ledger, so a run that
--- fails in between reads the day again.
+-- One row each time a day of the source was read. It follows the ledgers that hold what was
+-- read, so a run that fails in between reads the day again.
+-- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__source_rescores') }}
 -- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__traffic') }}
 {{ judge_anchor.guard_ledger() }}
 select
