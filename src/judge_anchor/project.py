@@ -1,7 +1,7 @@
 """A dbt project that has the package installed, driven in this process."""
 
 import contextlib
-import os
+import io
 import re
 import textwrap
 from collections.abc import Callable, Iterator
@@ -91,6 +91,8 @@ class Project:
         def record(event: Any) -> None:
             if event.info.name == "PrintEvent":
                 done.printed.append(event.info.msg)
+            elif event.info.name.startswith("RunningOperation"):
+                done.errors.append(event.data.exc)
             elif event.info.level != "debug":
                 done.log.append(event.info.msg)
             if on_event:
@@ -101,17 +103,16 @@ class Project:
         # A run changes the nodes that it compiles, so only operations share the parsed project.
         manifest = self._manifest if args[0] == "run-operation" else None
         # Relative paths in a profile, such as a DuckDB file's, are meant from the project's folder.
-        with contextlib.chdir(self.dir), open(os.devnull, "w") as nowhere:
-            with contextlib.redirect_stdout(nowhere):
-                result = dbtRunner(manifest, [record]).invoke([*args, *self._options, *flags])
+        with contextlib.chdir(self.dir), contextlib.redirect_stdout(io.StringIO()):
+            result = dbtRunner(manifest, [record]).invoke([*args, *self._options, *flags])
         if isinstance(result.exception, KeyboardInterrupt):
             raise result.exception
         done.success = result.success
-        done.errors = [str(result.exception)] if result.exception else []
+        done.errors += [str(result.exception)] if result.exception else []
         for node in getattr(result.result, "results", []):
             done.statuses[node.node.name if hasattr(node, "node") else args[0]] = str(node.status)
-            if str(node.status) in ("error", "fail"):
-                done.errors.append(node.message or "")
+            if str(node.status) in ("error", "fail") and node.message:
+                done.errors.append(node.message)
         if args[0] == "parse":
             self._manifest = result.result
         return done
