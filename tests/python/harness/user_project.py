@@ -25,7 +25,7 @@ class UserProject:
 
     def __init__(self, folder, server=None, time_zone=None, **settings):
         self.dir = Path(folder)
-        self.engine = "postgres" if server else "duckdb"
+        self.engine = server["type"] if server else "duckdb"
         self.schema = f"evals_{uuid.uuid4().hex[:8]}"
         self.settings = settings
         self.config = {}
