@@ -1,0 +1,35 @@
+-- One row per anchor and rubric on which a re-score disagreed with the frozen verdict, and that has
+-- no human label yet. Fill in score and labeller, and the rows are human labels. The verdicts are
+-- left out and the order is a hash's, so that neither sways the labeller.
+with disagreements as (
+    select
+        output_id,
+        rubric,
+        min(anchor_set) as anchor_set
+    from {{ ref('judge_anchor', 'judge_anchor__anchor_flips') }}
+    where flip in ('fail_to_pass', 'pass_to_fail') and {{ judge_anchor._analysis_scope() }}
+    group by output_id, rubric
+),
+
+items as (
+    select * from {{ ref('judge_anchor', 'judge_anchor__anchor_items') }}
+),
+
+labels as (
+    select * from {{ ref('judge_anchor', 'stg_judge_anchor__human_labels') }}
+    where score_number is not null or score_label is not null
+)
+
+select
+    disagreements.output_id,
+    disagreements.rubric,
+    items.input_text,
+    items.output_text,
+    items.judge_context,
+    {{ judge_anchor.literal(none) }} as score,
+    {{ judge_anchor.literal(none) }} as labeller
+from disagreements
+inner join items on disagreements.anchor_set = items.anchor_set and disagreements.output_id = items.output_id
+left join labels on disagreements.output_id = labels.output_id and disagreements.rubric = labels.rubric
+where labels.output_id is null
+order by {{ judge_anchor.sha256_hex('disagreements.output_id') }}, disagreements.rubric
