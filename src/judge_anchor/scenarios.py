@@ -106,7 +106,7 @@ def write_drift_scenario(folder: Path) -> None:
     window = {"from": str(START.date()), "before": str(BASELINE_END.date())}
     settings = {
         "judge_anchor__anchor_sets": [{"name": ANCHOR_SET, **window, "size": ANCHOR_COUNT}],
-        "judge_anchor__as_of": str(END + dt.timedelta(days=2)),
+        "judge_anchor__as_of": str(END + dt.timedelta(hours=6)),
     }
     (folder / "config.yml").write_text(yaml.safe_dump(settings, sort_keys=False), encoding="utf-8")
 
@@ -129,21 +129,21 @@ def _tickets(chance: random.Random) -> Iterator[Ticket]:
 
 
 def _judge_calls(tickets: list[Ticket]) -> Iterator[tuple[Ticket, dt.datetime, str]]:
-    """Every ticket live, and every week the January tickets that the draw can pick."""
+    """Every ticket live, and every week the anchors again."""
     for ticket in tickets:
         yield ticket, ticket.created_at + dt.timedelta(minutes=5), "live"
-    anchors = _likely_anchors(tickets)
+    anchors = _anchors(tickets)
     for day in range(1, (END - BASELINE_END).days, 7):
         for ticket in anchors:
             yield ticket, BASELINE_END + dt.timedelta(days=day, hours=6), "rescore"
 
 
-def _likely_anchors(tickets: list[Ticket]) -> list[Ticket]:
-    """Each segment's first tickets in the draw's hash order, with a few to spare for rounding."""
+def _anchors(tickets: list[Ticket]) -> list[Ticket]:
+    """The tickets that the package will draw: each segment's share, in the order of a hash."""
     baseline = [ticket for ticket in tickets if ticket.created_at < BASELINE_END]
     baseline.sort(key=lambda t: hashlib.sha256(f"{ANCHOR_SET}:{t.output_id}".encode()).digest())
     anchors = []
     for name in SEGMENTS:
         members = [ticket for ticket in baseline if ticket.segment == name]
-        anchors += members[: ANCHOR_COUNT * len(members) // len(baseline) + 3]
+        anchors += members[: round(ANCHOR_COUNT * len(members) / len(baseline))]
     return anchors

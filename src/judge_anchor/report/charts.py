@@ -21,6 +21,7 @@ from judge_anchor.warehouse import Row
 
 INK = "#1c2530"
 MUTED = "#5b6675"
+ALARM = "#b3362f"
 GRID = "#e4e7eb"
 COLOURS = {"judge": "#c47a12", "mix": "#4f8f86", "product": "#2f5fb3", "unattributed": MUTED}
 PART_NAMES = {
@@ -47,7 +48,7 @@ RATE_STROKES = {
     "standardised_rate": Stroke(COLOURS["mix"], (4, 2), "s"),
     "judge_adjusted_rate": Stroke(COLOURS["product"], (1, 1.5), "^"),
 }
-PATH_STROKES = [Stroke(COLOURS["product"]), Stroke(COLOURS["judge"], (4, 2)), Stroke(INK, (1, 1.5))]
+PATH_STROKES = [Stroke(INK), Stroke(COLOURS["mix"], (4, 2)), Stroke(MUTED, (1, 1.5))]
 
 
 def waterfall(answer: Row, period: str) -> Markup:
@@ -116,30 +117,27 @@ def trend(rates: Sequence[Row], period: str, events: Sequence[tuple[dt.date, str
 
 
 def evidence(paths: Sequence[Sequence[Row]]) -> Markup:
-    """Each path's log evidence under its threshold. Far above it, the scale is compressed."""
+    """Each path's log evidence, and the threshold. Evidence far beyond it is drawn at the edge."""
     axes = _axes(height=190)
+    rows = sorted(itertools.chain(*paths), key=lambda row: row["bucket_end"])
+    thresholds = [row["log_threshold"] for row in rows]
+    edge = 10 * math.ceil(max(thresholds) / 5)
     for path, stroke in zip(paths, PATH_STROKES, strict=False):
-        times = [date2num(row["bucket_start"]) for row in path]
-        stroke = stroke._replace(marker="o" if len(path) == 1 else "")
-        axes.plot(times, [row["log_evidence"] for row in path], **_line(stroke))
-    rows = sorted(itertools.chain(*paths), key=lambda row: row["bucket_start"])
-    threshold = rows[-1]["log_threshold"]
-    axes.axhline(threshold, color=INK, linewidth=1, gid="threshold")
-    heights = [row["log_evidence"] for row in rows]
-    axes.set_ylim(max(min(*heights, 0) - 2, -4 * threshold), 4 * threshold)
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    _label(
-        axes,
-        0.01,
-        threshold,
-        "Alarm threshold",
-        axes.get_yaxis_transform(),
-        ha="left",
-        weight="normal",
+        heights = [min(max(row["log_evidence"], -edge), edge) for row in path]
+        line = _line(stroke._replace(marker="o" if len(path) == 1 else ""))
+        axes.plot([date2num(row["bucket_end"]) for row in path], heights, gid="evidence", **line)
+    first, last = rows[0]["bucket_end"], rows[-1]["bucket_end"]
+    margin = max((last - first) * 0.11, dt.timedelta(hours=2))
+    times = date2num([first - margin, *(row["bucket_end"] for row in rows[1:]), last + margin])
+    axes.step(
+        times, [*thresholds, thresholds[-1]], where="post", color=ALARM, lw=1, gid="threshold"
     )
-    first, last = rows[0]["bucket_start"], rows[-1]["bucket_start"]
-    margin = max((last - first) * 0.08, dt.timedelta(hours=2))
-    axes.set_xlim(date2num(first - margin), date2num(last + margin))
+    axes.set_xlim(times[0], times[-1])
+    axes.set_ylim(-edge * 1.05, edge * 1.05)
+    axes.set_yticks([-edge, 0, edge], [f"≤{wording.number(-edge)}", "0", f"≥{edge}"])
+    # Named on the axis, where no line can run through it.
+    axes.set_yticks([thresholds[0]], ["Alarm"], minor=True)
+    axes.tick_params(which="minor", length=0, pad=6, labelsize=FONT_SIZE, labelcolor=ALARM)
     ticks = {
         wording.day(time): date2num(time) for time in (last, first + (last - first) / 2, first)
     }
@@ -180,9 +178,9 @@ def _line(stroke: Stroke) -> dict[str, Any]:
     return {"color": stroke.colour, "linestyle": style, "marker": stroke.marker, "linewidth": 1.7}
 
 
-def _label(axes: Axes, x: float, y: float, text: str, within: Any = "data", **look: Any) -> None:
-    look = {"ha": "center", "weight": "bold", "size": 14 if within == "data" else FONT_SIZE} | look
-    axes.annotate(text, (x, y), (0, 7), within, "offset points", color=INK, **look)
+def _label(axes: Axes, x: float, y: float, text: str) -> None:
+    look: dict[str, Any] = {"ha": "center", "weight": "bold", "size": 14, "color": INK}
+    axes.annotate(text, (x, y), (0, 7), textcoords="offset points", **look)
 
 
 def _spaced(labels: dict[float, Any], room: float) -> dict[float, Any]:

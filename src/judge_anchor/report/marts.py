@@ -14,7 +14,7 @@ MAX_PERIODS = 60
 MAX_ROWS = 30
 FLIPS_EACH_WAY = 5
 TEXT_CHARACTERS = 600
-PATHS_DRAWN = 6
+PATHS_DRAWN = 3
 POINTS_PER_PATH = 200
 
 CHAPTER_KEYS = ("anchor_set", "rubric")
@@ -36,6 +36,13 @@ class Listing(NamedTuple):
     left_out: int
 
 
+class Paths(NamedTuple):
+    """The evidence of a monitor's most worrying segments, and how many more segments it has."""
+
+    rows: list[list[Row]]
+    left_out: int
+
+
 class View(NamedTuple):
     """One metric of one rubric, against one anchor set."""
 
@@ -52,7 +59,8 @@ class Evidence(NamedTuple):
     """What the metrics of one rubric and anchor set share."""
 
     verdicts: Listing
-    paths: dict[str, list[list[Row]]]
+    anchor_paths: Paths
+    system_paths: Paths
     flips: Listing
     agreement: Listing
 
@@ -126,12 +134,37 @@ class Marts:
     def evidence(self, view: View) -> Evidence:
         where = self._matching(view.key, *CHAPTER_KEYS)
         urgency = " ".join(f"when '{name}' then {rank}" for rank, name in enumerate(VERDICTS))
+        verdicts = f"""
+            select *, count(*) over (partition by verdict) as segment_count
+            from {self._relation("drift_verdicts")} where {where}"""
+        order = f"case verdict {urgency} else -1 end, status = 'ok', segment"
         return Evidence(
-            verdicts=self._first("drift_verdicts", where, f"case verdict {urgency} end, segment"),
-            paths={},
+            verdicts=self._listing(f"({verdicts})", order, MAX_ROWS),
+            anchor_paths=self._paths(f"{where} and monitor = 'anchor'"),
+            system_paths=self._paths(f"{where} and monitor = 'system'"),
             flips=self._flips(view.runs.rows),
-            agreement=self._first("human_agreement", where, "run_id desc, judge_version"),
+            agreement=self._first("human_agreement", where, "run_at desc, judge_version, run_id"),
         )
+
+    def _paths(self, where: str) -> Paths:
+        """A long path is cut into stretches, and keeps the peak of each, so no alarm is lost."""
+        buckets = f"""
+            select *,
+                row_number() over (partition by segment order by bucket_end desc) as recency,
+                ntile({POINTS_PER_PATH}) over (partition by segment order by bucket_end) as stretch
+            from {self._relation("monitor_paths")} where {where}"""
+        latest = f"(select * from ({buckets}) as buckets where recency = 1)"
+        ends = self._listing(latest, "is_alarmed desc, log_evidence desc, segment", PATHS_DRAWN)
+        paths = []
+        for end in ends.rows:
+            segment = self._matching(end, "segment") if end["segment"] else "segment is null"
+            peaks = f"""
+                select bucket_end, segment, log_evidence, log_threshold, recency,
+                    row_number() over (partition by stretch order by log_evidence desc) as height
+                from ({buckets} and {segment}) as buckets"""
+            kept = f"select * from ({peaks}) as peaks where height = 1 or recency = 1"
+            paths.append(self._warehouse.query(f"{kept} order by bucket_end"))
+        return Paths(paths, ends.left_out)
 
     def _flips(self, runs: list[Row]) -> Listing:
         """Some flips of each direction, from the latest re-score that was no candidate's."""

@@ -9,13 +9,21 @@ MISSING = "\N{EN DASH}"
 
 # The most urgent first.
 VERDICTS = {
-    "both": "The product got worse, and the judge drifted",
-    "system": "The product got worse",
-    "pending": "The rate fell; the cause is being checked",
-    "inconclusive": "The rate fell; the cause is unknown",
-    "judge": "The judge drifted",
-    "none": "No alarm",
+    "both": "the product got worse, and the judge drifted",
+    "system": "the product got worse",
+    "pending": "scores fell, and the cause is being checked",
+    "inconclusive": "scores fell, and the cause is unknown",
+    "judge": "the judge drifted",
+    "none": "no alarm",
 }
+
+
+def verdict(row: Row) -> str:
+    """Silence from a monitor that cannot see is not good news."""
+    if row["verdict"] is None:
+        return "no verdict"
+    is_blind = row["verdict"] == "none" and row["status"] != "ok"
+    return "no alarm, but not all is checked" if is_blind else VERDICTS[row["verdict"]]
 
 
 def _one_decimal(fraction: float) -> str:
