@@ -23,7 +23,7 @@ INK = "#1c2530"
 MUTED = "#5b6675"
 ALARM = "#b3362f"
 GRID = "#e4e7eb"
-COLOURS = {"judge": "#c47a12", "mix": "#4f8f86", "product": "#2f5fb3", "unattributed": MUTED}
+COLOURS = {"judge": "#c47a12", "mix": "#4f8f86", "product": "#3a6fcb", "unattributed": MUTED}
 PART_NAMES = {
     "judge": "Judge",
     "mix": "Traffic mix",
@@ -63,7 +63,7 @@ def waterfall(answer: Row, period: str) -> Markup:
         shift, colour = answer[name], COLOURS[part]
         is_solid = wording.is_beyond_noise(answer, name)
         axes.plot([x - 0.7, x - 0.3], [level, level], color=MUTED, linewidth=0.7)
-        fill = colour if is_solid else "white"
+        fill = (colour, 0.8) if is_solid else "white"
         axes.bar(x, shift, 0.6, level, facecolor=fill, edgecolor=colour, linewidth=1.4, gid=part)
         ends = [
             level + answer[e]
@@ -103,8 +103,9 @@ def trend(rates: Sequence[Row], period: str, events: Sequence[tuple[dt.date, str
         axes.plot(days, series(column), markersize=size, gid=column, **_line(stroke))
     margin = max((days[-1] - days[0]) * 0.09, 0.5)
     axes.set_xlim(days[0] - margin, days[-1] + margin)
-    room = 2.4 * margin
-    starts = _spaced({day: row["period_start"] for day, row in zip(days, rates, strict=True)}, room)
+    room = 2.6 * margin
+    starts = {day: row["period_start"] for day, row in zip(days, rates, strict=True)}
+    starts = _spaced(starts, room if period in ("day", "week") else 0.78 * room)
     axes.set_xticks(list(starts), [_tick(start, period) for start in starts.values()])
     marks = {date2num(start): label for start, label, _ in events}
     for x in marks:

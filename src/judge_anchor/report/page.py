@@ -9,6 +9,7 @@ from importlib import resources
 from typing import Any, NamedTuple
 
 import jinja2
+import pandas as pd
 from markupsafe import Markup, escape
 
 from judge_anchor.report import charts, wording
@@ -19,6 +20,7 @@ from judge_anchor.warehouse import Row
 CHAPTERS_BYTES = 4_200_000
 NAME_CHARACTERS = 120
 SENTENCE_CHARACTERS = 1500
+PERIOD_CODES = {"day": "D", "week": "W-SUN", "month": "M", "quarter": "Q"}
 
 
 class JudgeEvent(NamedTuple):
@@ -60,7 +62,7 @@ def render_page(marts: Marts, settings: dict[str, Any]) -> str:
     )
 
 
-def judge_events(rates: list[Row], evidence: Evidence) -> list[JudgeEvent]:
+def judge_events(rates: list[Row], evidence: Evidence, period: str) -> list[JudgeEvent]:
     """The periods in which a new judge version appears, and that of the anchors' first alarm."""
     events = []
     scored = [row for row in rates if row["judge_versions"]]
@@ -69,9 +71,12 @@ def judge_events(rates: list[Row], evidence: Evidence) -> list[JudgeEvent]:
         if new := [name for name in after["judge_versions"].split(", ") if name not in known]:
             events.append(JudgeEvent(after["period_start"], "New judge", ", ".join(new)))
     alarms = [row["judge_alarm_at"] for row in evidence.verdicts.rows if row["judge_alarm_at"]]
-    starts = [row["period_start"] for row in rates]
-    if alarms and (earlier := [start for start in starts if start <= min(alarms).date()]):
-        events.append(JudgeEvent(earlier[-1], "Judge alarm", wording.day(min(alarms))))
+    if alarms:
+        # An alarm's time is the end of its bucket, which may be the start of the next period.
+        day = (min(alarms) - dt.timedelta(seconds=1)).date()
+        start = pd.Period(day, PERIOD_CODES[period]).start_time.date()
+        if rates[0]["period_start"] <= start <= rates[-1]["period_start"]:
+            events.append(JudgeEvent(start, "Judge alarm", wording.day(min(alarms))))
     return sorted(events)
 
 

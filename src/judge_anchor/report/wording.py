@@ -1,6 +1,7 @@
 """How the report spells numbers, dates and the marts' codes."""
 
 import datetime as dt
+import re
 
 from judge_anchor.warehouse import Row
 
@@ -84,5 +85,5 @@ def words(code: str) -> str:
 
 def headline(summary: str) -> tuple[str, str]:
     """A summary's first sentence, which holds the numbers and no one's names, and the rest."""
-    first, _, rest = summary.partition(". ")
-    return first.removesuffix(".").replace(" -", f" {MINUS}") + ".", rest
+    first, _, rest = re.sub(r"(?<=[ (])-(?=\d+\.\d)", MINUS, summary).partition(". ")
+    return first.removesuffix(".") + ".", rest
