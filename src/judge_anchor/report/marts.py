@@ -228,8 +228,6 @@ class Marts:
         return self._warehouse.relation(f"judge_anchor__{mart}")
 
     def _first(self, mart: str, where: str, order: str, limit: int = MAX_ROWS) -> Listing:
-        if f"judge_anchor__{mart}" not in self._warehouse._nodes:  # TEMP
-            return Listing([], 0)  # TEMP
         return self._listing(f"(select * from {self._relation(mart)} where {where})", order, limit)
 
     def _listing(self, source: str, order: str, limit: int) -> Listing:
