@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: demo test test-all lint bench
+.PHONY: demo test test-more lint bench
 
 demo: $(VENV)/installed
 	$(BIN)/judge-anchor demo
@@ -11,8 +11,8 @@ demo: $(VENV)/installed
 test: $(VENV)/installed
 	$(PYTEST)
 
-# Adds the tests that need Spark, Chromium or a fresh install.
-test-all: test
+# The tests that need Spark, Chromium or a fresh install, and the long tables of events.
+test-more: $(VENV)/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[spark]'
 	$(PYTEST) -m ci_only
 
