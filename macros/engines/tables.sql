@@ -52,14 +52,84 @@
 
 
 {# Creates an empty table with the given {name: kind} columns. #}
-{% macro create_table(relation, columns) -%}
+{% macro create_table(relation, columns, file_format=none) -%}
     {% call statement() %}
         create table if not exists {{ relation }} (
             {%- for name, kind in columns.items() %}
             {{ name }} {{ judge_anchor.sql_type(kind) }}{{ ',' if not loop.last }}
             {%- endfor %}
-        ) {{ 'using ' ~ config.get('file_format', 'parquet') if target.type == 'spark' }}
+        ) {{ 'using ' ~ (file_format or 'parquet') if target.type == 'spark' }}
     {% endcall %}
+{%- endmacro %}
+
+
+{# Gives the rows that meet the condition the {column: expression} values, or else deletes them. #}
+{% macro change_rows(relation, condition, new_values=none) -%}
+    {{ return(adapter.dispatch('change_rows', 'judge_anchor')(relation, condition, new_values)) }}
+{%- endmacro %}
+
+{% macro default__change_rows(relation, condition, new_values) -%}
+    {% call statement() %}
+        {% if new_values -%}
+        update {{ relation }} set {% for column, value in new_values.items() %}{{ column }} = {{ value }}{{ ', ' if not loop.last }}{% endfor %}
+        {%- else -%}
+        delete from {{ relation }}
+        {%- endif %}
+        where {{ condition }}
+    {% endcall %}
+{%- endmacro %}
+
+{# Spark can only overwrite a table, and not atomically. So the new rows are first written in full
+   to a table beside it, which gets the name that finish_rewrite looks for only once it is whole. #}
+{% macro spark__change_rows(relation, condition, new_values) -%}
+    {% set draft = judge_anchor.table_beside(relation, 'draft') %}
+    {% do judge_anchor.finish_rewrite(relation) %}
+    {% do judge_anchor.execute_sql('drop table if exists ' ~ draft) %}
+    {% call statement() %}
+        create table {{ draft }} using parquet as
+        select
+            {%- for column in judge_anchor.column_names(relation) %}
+            {% if column in (new_values or {}) -%}
+            case when {{ condition }} then {{ new_values[column] }} else {{ column }} end as
+            {%- endif %} {{ column }}{{ ',' if not loop.last }}
+            {%- endfor %}
+        from {{ relation }}
+        {% if not new_values %}where not coalesce({{ condition }}, false){% endif %}
+    {% endcall %}
+    {% do judge_anchor.execute_sql('alter table ' ~ draft ~ ' rename to ' ~ judge_anchor.table_beside(relation, 'rewritten')) %}
+    {% do judge_anchor.finish_rewrite(relation) %}
+{%- endmacro %}
+
+
+{# Completes a change_rows, such as one that was interrupted. #}
+{% macro finish_rewrite(relation) -%}
+    {{ return(adapter.dispatch('finish_rewrite', 'judge_anchor')(relation)) }}
+{%- endmacro %}
+
+{% macro default__finish_rewrite(relation) -%}{%- endmacro %}
+
+{% macro spark__finish_rewrite(relation) -%}
+    {% set rewritten = judge_anchor.table_beside(relation, 'rewritten') %}
+    {% if run_query('show tables in ' ~ relation.schema ~ ' like ' ~ judge_anchor.quote_text(rewritten.identifier)).rows %}
+        {% do judge_anchor.execute_sql('insert overwrite table ' ~ relation ~ ' select * from ' ~ rewritten) %}
+        {% do judge_anchor.execute_sql('drop table ' ~ rewritten) %}
+    {% endif %}
+{%- endmacro %}
+
+
+{# A working table in the same schema. The purpose comes first, so it is never taken for a ledger. #}
+{% macro table_beside(relation, purpose) -%}
+    {{ return(relation.incorporate(path={'identifier': purpose ~ '__' ~ relation.identifier}, type='table')) }}
+{%- endmacro %}
+
+
+{% macro column_names(relation) -%}
+    {{ return(run_query('select * from ' ~ relation ~ ' where false').column_names | list) }}
+{%- endmacro %}
+
+
+{% macro row_count(query) -%}
+    {{ return(run_query('select count(*) from (' ~ query ~ '\n) as counted').rows[0][0] | int) }}
 {%- endmacro %}
 
 

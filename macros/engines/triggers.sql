@@ -75,5 +75,5 @@
 
 {% macro _refusal_text(relation) -%}
     {{ judge_anchor.quote_text('judge-anchor: ' ~ relation.identifier ~ ' only appends. To remove the text of one output, '
-        ~ 'run: dbt run-operation judge_anchor.erase_output') }}
+        ~ 'run: dbt run-operation judge_anchor.erase_output. To put a set back, run: judge-anchor restore <folder> --repair') }}
 {%- endmacro %}

@@ -1,8 +1,8 @@
 {# Freezes every set that is due, and gives how many. It runs in one transaction under the ledgers'
    lock, and writes the seals last, so a set is whole or absent. #}
 {% macro _freeze_due_sets() %}
-    {% for part in ['verdicts', 'baselines', 'seals'] %}
-        {% do judge_anchor._refuse_deferred(part) %}
+    {% for name in judge_anchor._verified_ledgers().values() if name != model.name %}
+        {% do judge_anchor._refuse_missing_ledger(name) %}
     {% endfor %}
     {% do judge_anchor._refuse_changed_definitions() %}
     {% set due = judge_anchor._due_sets() %}
@@ -84,12 +84,13 @@
 {% macro _accepted_sets(due, digests, eligible_counts) %}
     {% set accepted = [] %}
     {% for entry in due %}
-        {% if entry.name not in digests %}
+        {% if entry.digest and entry.digest != digests.get(entry.name) %}
+            {% do log('judge-anchor: warning: ' ~ entry.name ~ ' is not frozen: the source now gives '
+                ~ ('the digest ' ~ digests[entry.name] if entry.name in digests else 'too few outputs')
+                ~ ', not the pinned set. Load that with judge-anchor restore <folder>, or add a set under a new name.', info=true) %}
+        {% elif entry.name not in digests %}
             {% do log('judge-anchor: warning: ' ~ entry.name ~ ' is not frozen: it needs ' ~ entry.size ~ ' outputs with a readable live score, '
                 ~ 'and its window holds ' ~ eligible_counts.get(entry.name, 0) ~ '. Widen the window or lower size.', info=true) %}
-        {% elif entry.digest and entry.digest != digests[entry.name] %}
-            {% do log('judge-anchor: warning: ' ~ entry.name ~ ' is not frozen: the source now gives the digest ' ~ digests[entry.name]
-                ~ ', not the pinned one. Load the pinned set with judge-anchor restore, or add a set under a new name.', info=true) %}
         {% else %}
             {% do accepted.append(entry) %}
         {% endif %}
@@ -98,8 +99,7 @@
 {% endmacro %}
 
 
-{% macro _refuse_deferred(part) %}
-    {% set name = 'ledger_judge_anchor__anchor_' ~ part %}
+{% macro _refuse_missing_ledger(name) %}
     {% set relation = judge_anchor.ledger_relation(name) %}
     {% if not load_relation(relation) %}
         {% do judge_anchor.stop(relation ~ ' does not exist, and anchors cannot be frozen without it. '

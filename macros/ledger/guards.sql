@@ -16,8 +16,9 @@
 {% macro _refuse_clone_over_ledger() %}
     {% set existing = load_cached_relation(this) if execute and flags.WHICH in ['clone', 'retry'] %}
     {% if existing and not existing.is_view and invocation_args_dict.get('which') == 'clone' %}
-        {% do judge_anchor.stop('dbt clone would replace the ledger ' ~ this ~ ' with a view. Add '
-            ~ '--exclude package:judge_anchor, and copy ledgers with judge-anchor export and restore.') %}
+        {% do judge_anchor.stop('dbt clone would replace ' ~ this ~ ' with a view, and lose its rows. Add --exclude '
+            ~ ('package:judge_anchor, and copy ledgers with judge-anchor export and restore.'
+                if model.package_name == 'judge_anchor' else model.name)) %}
     {% endif %}
 {% endmacro %}
 
@@ -32,12 +33,11 @@
 {% endmacro %}
 
 
-{% macro _refuse_newer_format() %}
-    {% if judge_anchor.is_building() and load_cached_relation(this) %}
-        {% set newest = run_query('select coalesce(max(format_version), 0) from ' ~ this).rows[0][0] | int %}
-        {% if newest > judge_anchor.format_version() %}
-            {% do judge_anchor.stop('The ledgers in ' ~ this.schema ~ ' are in format ' ~ newest ~ ', and this release reads up to '
-                ~ judge_anchor.format_version() ~ '. Upgrade the judge_anchor package.') %}
-        {% endif %}
+{# `versions` is a table like ledger_judge_anchor__versions, and `place` says where it came from. #}
+{% macro _refuse_newer_format(versions, place) %}
+    {% set newest = run_query('select coalesce(max(format_version), 0) from ' ~ versions).rows[0][0] | int %}
+    {% if newest > judge_anchor.format_version() %}
+        {% do judge_anchor.stop('The ledgers in ' ~ place ~ ' are in format ' ~ newest ~ ', and this release reads up to '
+            ~ judge_anchor.format_version() ~ '. Upgrade the judge_anchor package.') %}
     {% endif %}
 {% endmacro %}

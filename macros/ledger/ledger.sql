@@ -4,24 +4,30 @@
    gives the rows to add, and may read {{ this }}. format_version is filled in here. #}
 {% materialization judge_anchor_ledger, default %}
     {% set relation = this.incorporate(type='table') %}
+    {% call judge_anchor._between_hooks(relation) %}
+        {% do judge_anchor.open_ledger(model.name) %}
+        {% if judge_anchor.is_partial_run() %}
+            {% do store_raw_result('main', 'nothing added under --empty or --sample', 'SKIP', 0) %}
+        {% elif model.name == 'ledger_judge_anchor__anchor_items' %}
+            {% do store_raw_result('main', 'froze ' ~ judge_anchor._freeze_due_sets() ~ ' set(s)', 'FREEZE', 0) %}
+        {% else %}
+            {% call statement('main') %}{{ judge_anchor.append_sql(model.name, sql) }}{% endcall %}
+        {% endif %}
+    {% endcall %}
+    {{ return({'relations': [relation]}) }}
+{% endmaterialization %}
+
+
+{# Runs the caller in one transaction, with the model's hooks and grants. #}
+{% macro _between_hooks(relation) %}
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
-
-    {% do judge_anchor.open_ledger(model.name) %}
-    {% if judge_anchor.is_partial_run() %}
-        {% do store_raw_result('main', 'nothing added under --empty or --sample', 'SKIP', 0) %}
-    {% elif model.name == 'ledger_judge_anchor__anchor_items' %}
-        {% do store_raw_result('main', 'froze ' ~ judge_anchor._freeze_due_sets() ~ ' set(s)', 'FREEZE', 0) %}
-    {% else %}
-        {% call statement('main') %}{{ judge_anchor.append_sql(model.name, sql) }}{% endcall %}
-    {% endif %}
-
+    {{ caller() }}
     {{ run_hooks(post_hooks, inside_transaction=true) }}
     {% do apply_grants(relation, config.get('grants'), should_revoke=true) %}
     {% do adapter.commit() %}
     {{ run_hooks(post_hooks, inside_transaction=false) }}
-    {{ return({'relations': [relation]}) }}
-{% endmaterialization %}
+{% endmacro %}
 
 
 {# The layout of the ledgers that this release writes. #}
@@ -60,14 +66,44 @@
 {% macro open_ledger(name) %}
     {% set relation = judge_anchor.ledger_relation(name) %}
     {% set columns = judge_anchor.ledger_columns(name) %}
+    {% set versions = judge_anchor.ledger_relation('ledger_judge_anchor__versions') %}
     {% do judge_anchor._refuse_view(relation) %}
     {% do judge_anchor.lock_ledgers(relation) %}
-    {% do judge_anchor.create_table(relation, columns) %}
-    {% set found = run_query('select * from ' ~ relation ~ ' where false').column_names | map('lower') | list %}
+    {% do judge_anchor.create_table(relation, columns, graph.nodes['model.judge_anchor.' ~ name].config.get('file_format')) %}
+    {% do judge_anchor.finish_rewrite(relation) %}
+    {% if relation == versions %}
+        {% do judge_anchor._refuse_newer_format(versions, relation.schema) %}
+    {% endif %}
+    {% set found = judge_anchor.column_names(relation) | map('lower') | list %}
     {% for column, kind in columns.items() if column not in found %}
         {% do judge_anchor.execute_sql('alter table ' ~ relation ~ ' add column ' ~ column ~ ' ' ~ judge_anchor.sql_type(kind)) %}
     {% endfor %}
+    {% do judge_anchor._protect_ledger(relation) %}
+{% endmacro %}
+
+
+{% macro _protect_ledger(relation) %}
     {% do judge_anchor.protect_table(relation, judge_anchor.ledger_relation('ledger_judge_anchor__versions')) %}
+{% endmacro %}
+
+
+{# The name of every ledger, with the one that the others' triggers need first. #}
+{% macro _ledger_names() %}
+    {% set names = ['ledger_judge_anchor__versions'] %}
+    {% for node in graph.nodes.values() | sort(attribute='name')
+        if node.unique_id.startswith('model.judge_anchor.ledger_') and node.name not in names %}
+        {% do names.append(node.name) %}
+    {% endfor %}
+    {{ return(names) }}
+{% endmacro %}
+
+
+{# Changes or removes ledger rows behind the triggers. Only an erasure and a repair may. #}
+{% macro _amend_ledger(name, condition, new_values=none) %}
+    {% set relation = judge_anchor.ledger_relation(name) %}
+    {% do judge_anchor.unprotect_table(relation) %}
+    {% do judge_anchor.change_rows(relation, condition, new_values) %}
+    {% do judge_anchor._protect_ledger(relation) %}
 {% endmacro %}
 
 

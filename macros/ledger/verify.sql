@@ -14,17 +14,25 @@
     {%- set no_text = judge_anchor.literal(none) -%}
     with sets as ({{ sets }}),
 
+    erased as (select distinct output_id as erased_id from (select * from {{ ledgers.erasures }}) as erasures),
+
     {% for part in fields -%}
     {{ part }} as (
         select
             anchor_set,
             {{ 'output_id,' if 'output_id' in fields[part] }}
-            {{ 'verdict_count,' if part == 'items' }}
+            {%- if part == 'items' %}
+            verdict_count,
+            erased_id is not null and coalesce({{ judge_anchor.erasable_fields() | join(', ') }}) is not null as is_half_erased,
+            {%- endif %}
             {{ 'items_digest, verdicts_digest, baselines_digest, digest,' if part == 'seals' }}
             {{ item_names[part] }} as item,
             field_hashes,
-            {{ judge_anchor._edited_fields(fields[part], ledgers.erasures if part == 'items') }} as edited_fields
+            {{ judge_anchor._edited_fields(fields[part], judge_anchor.erasable_fields() if part == 'items' else []) }} as edited_fields
         from (select * from {{ ledgers[part] }}) as ledger
+        {%- if part == 'items' %}
+        left join erased on ledger.output_id = erased.erased_id
+        {%- endif %}
         where anchor_set in (select anchor_set from sets)
     ),
 
@@ -57,6 +65,10 @@
         where edited_fields <> ''
         union all
         {%- endfor %}
+        select anchor_set, 'items', item, {{ no_text }}, 'listed as erased, but it has text: run erase_output on it', 2
+        from items
+        where is_half_erased
+        union all
         select
             anchor_set,
             case when item_count = 1 and verdict_count > 0 then 'verdicts' else 'items' end,
@@ -104,17 +116,31 @@
 {%- endmacro %}
 
 
-{# The names of a row's fields that differ from their stored hashes. An erased item keeps the
-   hashes of its text, and must have no text. #}
-{% macro _edited_fields(fields, erasures) -%}
+{# The most telling message of each set in a query of seal_breaks. #}
+{% macro _first_breaks(breaks) -%}
+    select anchor_set, message
+    from (
+        select
+            anchor_set,
+            message,
+            row_number() over (partition by anchor_set order by vagueness, {{ judge_anchor.byte_order('message') }}) as break_rank
+        from ({{ breaks }}) as breaks
+    ) as ranked_breaks
+    where break_rank = 1
+{%- endmacro %}
+
+
+{# The names of a row's fields that differ from their stored hashes. A row with an erased_id keeps
+   the hashes of its `erasable` fields, and no longer their values. #}
+{% macro _edited_fields(fields, erasable=[], labels=none) -%}
     concat_ws(', '
         {%- for name, kind in fields.items() %},
         case
-            {%- if erasures and name in judge_anchor.erasable_fields() %}
-            when {{ name }} is null and ledger.output_id in (select erased.output_id from (select * from {{ erasures }}) as erased) then null
+            {%- if name in erasable %}
+            when {{ name }} is null and erased_id is not null then null
             {%- endif %}
             when substr(field_hashes, {{ 64 * loop.index0 + 1 }}, 64) is distinct from {{ judge_anchor.field_hash(name, kind) }}
-                then '{{ name }}'
+                then {{ judge_anchor.quote_text(labels[loop.index0] if labels else name) }}
         end
         {%- endfor %}
     )
@@ -124,16 +150,33 @@
 {% macro erasable_fields() %}{{ return(['input_text', 'output_text', 'judge_context']) }}{% endmacro %}
 
 
-{# The breaks of the declared sets in this target. A partial run hides ledger rows, so it checks none. #}
+{# The model behind each part that seal_breaks reads. #}
+{% macro _verified_ledgers() %}
+    {% set names = {'erasures': 'ledger_judge_anchor__erasures'} %}
+    {% for part in judge_anchor.sealed_fields() %}
+        {% do names.update({part: 'ledger_judge_anchor__anchor_' ~ part}) %}
+    {% endfor %}
+    {{ return(names) }}
+{% endmacro %}
+
+
+{# The breaks of the declared sets in this target. A partial run freezes nothing, so there a pinned
+   set may be absent. #}
 {% macro declared_seal_breaks() -%}
-    {{ judge_anchor.seal_breaks(
-        {
-            'items': ref('judge_anchor', 'ledger_judge_anchor__anchor_items'),
-            'verdicts': ref('judge_anchor', 'ledger_judge_anchor__anchor_verdicts'),
-            'baselines': ref('judge_anchor', 'ledger_judge_anchor__anchor_baselines'),
-            'seals': ref('judge_anchor', 'ledger_judge_anchor__anchor_seals'),
-            'erasures': ref('judge_anchor', 'ledger_judge_anchor__erasures'),
-        },
-        judge_anchor._set_definitions([] if judge_anchor.is_partial_run() else judge_anchor.anchor_sets())
-    ) }}
+    {%- set ledgers = {} -%}
+    {%- for part, name in judge_anchor._verified_ledgers().items() -%}
+        {%- do ledgers.update({part: ref('judge_anchor', name)}) -%}
+    {%- endfor -%}
+    {%- set sets -%}
+        select * from ({{ judge_anchor._set_definitions(judge_anchor.anchor_sets()) }}) as declared
+        {%- if judge_anchor.is_partial_run() %}
+        where anchor_set in (select seals.anchor_set from (select * from {{ ledgers.seals }}) as seals)
+        {%- endif %}
+    {%- endset -%}
+    {{ judge_anchor.seal_breaks(ledgers, sets) }}
+{%- endmacro %}
+
+
+{% macro _repair_hint() -%}
+    To put a set back from an export, run: judge-anchor restore <folder> --repair. Without an export, add a set under a new name.
 {%- endmacro %}

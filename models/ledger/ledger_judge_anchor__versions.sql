@@ -4,7 +4,6 @@
 -- depends_on: {{ ref('judge_anchor', 'stg_judge_anchor__scores') }}
 -- depends_on: {{ ref('judge_anchor', 'stg_judge_anchor__human_labels') }}
 {{ judge_anchor.guard_ledger() }}
-{%- do judge_anchor._refuse_newer_format() %}
 select {{ judge_anchor.wall_clock() }} as first_written_at
 where not exists (
     select 1 from {{ this }}

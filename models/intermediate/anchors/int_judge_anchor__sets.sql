@@ -16,14 +16,7 @@ seals as (
 ),
 
 breaks as (
-    select
-        anchor_set,
-        message,
-        row_number() over (
-            partition by anchor_set
-            order by vagueness, {{ judge_anchor.byte_order('message') }}
-        ) as break_rank
-    from ({{ judge_anchor.declared_seal_breaks() }}) as breaks
+    {{ judge_anchor._first_breaks(judge_anchor.declared_seal_breaks()) }}
 ),
 
 only_app as (
@@ -53,5 +46,5 @@ select
     end as status
 from declared
 left join seals on declared.anchor_set = seals.anchor_set
-left join breaks on declared.anchor_set = breaks.anchor_set and breaks.break_rank = 1
+left join breaks on declared.anchor_set = breaks.anchor_set
 cross join only_app

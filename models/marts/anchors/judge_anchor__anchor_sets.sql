@@ -37,7 +37,7 @@ select
     sets.pinned_digest is not null as is_pinned,
     sets.frozen_at,
     case sets.status
-        when 'tampered' then sets.first_break
+        when 'tampered' then sets.first_break || ' {{ judge_anchor._repair_hint() }}'
         when 'waiting' then 'It will be frozen by the first run after its window closes.'
         when 'too_few_outputs'
             then

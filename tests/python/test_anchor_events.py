@@ -1,0 +1,303 @@
+"""What is done to dbt projects, and what each event does to a frozen set.
+
+Every event starts from the same frozen project. It ends either with the same digest and
+attribution, or with a failure that says what to do. docs/anchors.md holds the same table.
+"""
+
+import contextlib
+import copy
+import functools
+import shutil
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import pytest
+import yaml
+from harness import ledgers
+from harness.ledgers import ATTRIBUTE, BASELINES, FREEZE, ITEMS, SEALS, VERDICTS, said
+
+SEALED = [ITEMS, VERDICTS, BASELINES]
+SAMPLE = ["--sample", "{start: '2026-01-10', end: '2026-01-12'}"]
+
+
+def digests(project):
+    return list(project.sql(f"select digest from {SEALS}").digest)
+
+
+def fails(project, *args):
+    return project.dbt(*args, check=False)
+
+
+def saved_state(project):
+    project.dbt("parse")
+    shutil.copytree(project.dir / "target", project.dir / "state", dirs_exist_ok=True)
+    return ["--state", str(project.dir / "state")]
+
+
+def unfrozen(project, *flags):
+    """Drops the ledgers, and makes them again with nothing in them."""
+    ledgers.drop_ledgers(project)
+    project.dbt("run", *FREEZE, *flags)
+    assert not digests(project)
+
+
+def full_refresh(project):
+    project.sql("delete from outputs")
+    project.dbt("run", "--full-refresh", *FREEZE)
+
+
+def top_level_full_refresh(project):
+    project.config = {"models": {"+full_refresh": True}}
+    project.sql("delete from outputs")
+
+
+def top_level_materialized(project):
+    project.config = {"models": {"+materialized": "table"}}
+    return fails(project, "run", "--select", ITEMS)
+
+
+def first_run_sampled(project):
+    unfrozen(project, *SAMPLE)
+
+
+def first_run_empty(project):
+    unfrozen(project, "--empty")
+
+
+def later_build_empty(project):
+    project.settings["anchor_sets"][0]["digest"] = digests(project)[0]
+    project.dbt("build", "--empty", *FREEZE, "--indirect-selection", "buildable")
+    project.sql("delete from outputs")
+
+
+def retry_of_a_sampled_run(project):
+    ledgers.drop_ledgers(project)
+    project.sql(f"create view {ITEMS} as select 1 as one")
+    assert not fails(project, "run", *FREEZE, *SAMPLE).success
+    project.sql(f"drop view {ITEMS}")
+    assert project.dbt("retry").statuses == {ITEMS: "success"}
+    assert not digests(project)
+
+
+def retry_of_a_failed_freeze(project):
+    ledgers.drop_ledgers(project)
+    project.sql(f"create table {SEALS} (size bigint check (size < 0))")
+    assert fails(project, "run", *FREEZE).statuses[ITEMS] == "error"
+    assert not any(ledgers.ledger_rows(project).get(table) for table in SEALED)
+    project.sql(f"create table empty_seals as select * from {SEALS}; drop table {SEALS}")
+    project.sql(f"alter table empty_seals rename to {SEALS}")
+    project.dbt("retry")
+    assert digests(project)
+
+
+@contextlib.contextmanager
+def blocked_freezes(project, count):
+    """Starts runs, and holds them back until the first has written all but its seal."""
+    unfrozen(project, "--empty")
+    project.dbt("run", "--select", "stg_judge_anchor__outputs", "stg_judge_anchor__scores")
+    dbt = [sys.executable, "-m", "dbt.cli.main", "--no-send-anonymous-usage-stats", "run"]
+    with project.connection() as holder:
+        holder.execute(f"begin; lock table {SEALS} in share mode")
+        runs = [
+            subprocess.Popen([*dbt, "--select", ITEMS, f"--target-path=t{n}"], cwd=project.dir)
+            for n in range(count)
+        ]
+        try:
+            while len(project.sql("select 1 from pg_locks where not granted")) < count:
+                assert all(run.poll() is None for run in runs)
+                time.sleep(0.2)
+            yield runs
+        finally:
+            holder.execute("rollback")
+            for run in runs:
+                run.wait()
+
+
+def two_runs_at_once(project):
+    with blocked_freezes(project, 2) as runs:
+        pass
+    assert [run.returncode for run in runs] == [0, 0]
+
+
+def killed_freeze(project):
+    with blocked_freezes(project, 1) as (run,):
+        run.kill()
+    assert not any(ledgers.rows(project, table) for table in [*SEALED, SEALS])
+
+
+def upstream_enum_dropped(project):
+    ledgers.drop_ledgers(project)
+    project.sql("drop view stg_judge_anchor__outputs")
+    project.sql("create type topic as enum ('billing', 'shipping')")
+    project.sql("alter table outputs alter segment type topic using cast(segment as topic)")
+    project.dbt("run", *FREEZE)
+    project.sql("drop type topic cascade")
+    project.load(**ledgers.history())
+
+
+def clone_then_run(project):
+    project.dbt("clone", *saved_state(project), "--target", "ci", "--select", ITEMS)
+    return fails(project, "run", "--target", "ci", "--select", ITEMS)
+
+
+def clone_with_full_refresh(project):
+    return fails(project, "clone", *saved_state(project), "--full-refresh", "--select", ITEMS)
+
+
+def retry_of_that_clone(project):
+    assert not clone_with_full_refresh(project).success
+    return fails(project, "retry")
+
+
+def defer(project):
+    return fails(project, "run", "--defer", *saved_state(project), "--target", "ci", *FREEZE)
+
+
+def defer_with_the_items_alone(project):
+    project.dbt("run", "--target", "ci", "--select", "ledger_judge_anchor__versions")
+    state = saved_state(project)
+    return fails(project, "run", "--defer", *state, "--target", "ci", "--select", ITEMS)
+
+
+def pin_then_change_the_source(project):
+    project.settings["anchor_sets"][0]["digest"] = digests(project)[0]
+    project.sql("update outputs set output_text = 'other' where output_id = 'J07'")
+
+
+def defer_with_a_pin_and_other_data(project):
+    pin_then_change_the_source(project)
+    return fails(project, "build", "--defer", *saved_state(project), "--target", "ci", *FREEZE)
+
+
+def ledgers_dropped_with_a_pin_and_other_data(project):
+    pin_then_change_the_source(project)
+    ledgers.drop_ledgers(project)
+    done = fails(project, "build", *FREEZE, "--indirect-selection", "buildable")
+    assert not digests(project)
+    project.load(**ledgers.history()).dbt("run", *FREEZE)
+    return done
+
+
+def source_edited(project):
+    project.sql("update outputs set output_text = 'x', segment = 'x' where output_id like 'J%'")
+
+
+def source_overwritten(project):
+    project.sql("update scores set score = 'pass' where scored_at < '2026-02-01'")
+
+
+def source_purged(project):
+    project.sql("delete from outputs where output_id like 'J%'")
+    project.sql("delete from scores where output_id like 'J%'")
+
+
+def changed(**keys):
+    def event(project):
+        project.settings["anchor_sets"][0].update(keys)
+        return fails(project, "run", "--select", ITEMS)
+
+    return event
+
+
+def set_removed_and_put_back(project):
+    sets, project.settings["anchor_sets"] = project.settings["anchor_sets"], []
+    project.dbt("run", "--select", ITEMS, "int_judge_anchor__sets", "judge_anchor__anchor_sets")
+    assert project.mart("anchor_sets").empty
+    project.settings["anchor_sets"] = sets
+    source_purged(project)
+
+
+def package_downgraded(project):
+    project.sql("insert into ledger_judge_anchor__versions values (null, 2)")
+    done = fails(project, "run", *FREEZE)
+    project.sql("delete from ledger_judge_anchor__versions where format_version = 2")
+    return done
+
+
+SAME = None
+NEW_SET = "add a new set under another name"
+# Each event, and either SAME or what its failure must say.
+EVENTS = {
+    "full_refresh": (full_refresh, SAME),
+    "top_level_full_refresh": (top_level_full_refresh, SAME),
+    "top_level_materialized": (top_level_materialized, "+materialized: judge_anchor_ledger"),
+    "first_run_sampled": (first_run_sampled, SAME),
+    "first_run_empty": (first_run_empty, SAME),
+    "later_build_empty": (later_build_empty, SAME),
+    "retry_of_a_sampled_run": (retry_of_a_sampled_run, SAME),
+    "retry_of_a_failed_freeze": (retry_of_a_failed_freeze, SAME),
+    "two_runs_at_once": (two_runs_at_once, SAME),
+    "killed_freeze": (killed_freeze, SAME),
+    "upstream_enum_dropped": (upstream_enum_dropped, SAME),
+    "clone_then_run": (clone_then_run, "Drop the ledger_judge_anchor__* views"),
+    "clone_with_full_refresh": (clone_with_full_refresh, "Add --exclude package:judge_anchor"),
+    "retry_of_that_clone": (retry_of_that_clone, "Add --exclude package:judge_anchor"),
+    "defer": (defer, "would be frozen a second time"),
+    "defer_with_the_items_alone": (defer_with_the_items_alone, "Select the ledgers together"),
+    "defer_with_a_pin": (defer_with_a_pin_and_other_data, "missing, but the pinned digest is"),
+    "ledgers_dropped_with_a_pin": (ledgers_dropped_with_a_pin_and_other_data, "not the pinned set"),
+    "source_edited": (source_edited, SAME),
+    "source_overwritten": (source_overwritten, SAME),
+    "source_purged": (source_purged, SAME),
+    "window_changed": (changed(before="2026-01-20"), NEW_SET),
+    "size_changed": (changed(size=30), NEW_SET),
+    "salt_changed": (changed(salt="pepper"), NEW_SET),
+    "set_removed_and_put_back": (set_removed_and_put_back, SAME),
+    "package_downgraded": (package_downgraded, "Upgrade the judge_anchor package"),
+    "set_too_large": (changed(name="huge", size=100_001), "at most 100000"),
+    "minimums_too_large": (changed(name="tiny", size=3), "Raise size, lower min_per_segment"),
+}
+POSTGRES_ONLY = {"two_runs_at_once", "killed_freeze", "upstream_enum_dropped"}
+QUICK = {"source_purged", "first_run_sampled", "top_level_materialized", "clone_with_full_refresh"}
+CASES = [
+    pytest.param(
+        engine, name, marks=[] if engine == "duckdb" and name in QUICK else [pytest.mark.ci_only]
+    )
+    for engine in ["duckdb", "postgres"]
+    for name in EVENTS
+    if engine == "postgres" or name not in POSTGRES_ONLY
+]
+
+
+@pytest.fixture(scope="module")
+def frozen(new_project):
+    return functools.cache(functools.partial(freeze, new_project))
+
+
+def freeze(new_project, engine):
+    project = ledgers.history_project(new_project, engine)
+    project.targets["ci"] = {**project.target, "schema": f"{project.schema}_ci"}
+    sources = yaml.safe_load((project.dir / "models/sources.yml").read_text())
+    sources["sources"][0]["tables"][0]["config"] = {"event_time": "created_at"}
+    project.write("models/sources.yml", yaml.safe_dump(sources))
+    project.dbt("run", *ATTRIBUTE)
+    attribution = ledgers.attribution(project)
+    assert list(attribution.status) == ["ok"]
+    assert digests(project) == [ledgers.DIGEST]
+    return project, copy.deepcopy(project.settings), sealed_state(project), attribution
+
+
+def sealed_state(project):
+    return digests(project), [ledgers.rows(project, table) for table in SEALED]
+
+
+@pytest.mark.parametrize(("engine", "name"), CASES)
+def test_no_event_is_silent(frozen, engine, name):
+    project, settings, state, attribution = frozen(engine)
+    project.settings, project.config = copy.deepcopy(settings), {}
+    project.sql(f"drop schema if exists {project.schema}_ci cascade")
+    project.sql("delete from outputs; delete from scores")
+    project.load(append=True, **ledgers.history())
+    event, fix = EVENTS[name]
+
+    done = event(project)
+    if fix is SAME:
+        project.dbt("run", *ATTRIBUTE)
+        assert list(project.mart("anchor_sets").status) == ["intact"]
+        pd.testing.assert_frame_equal(ledgers.attribution(project), attribution)
+    else:
+        assert not done.success
+        assert fix in said(done)
+    assert sealed_state(project) == state
