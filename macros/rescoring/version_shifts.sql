@@ -2,10 +2,12 @@
 
    `comparisons` is a query of anchor_set, rubric, from_version, to_version and to_run_id. Each side
    is that version's latest answer to each anchor, or the candidate run to_run_id where one is named.
+   Without a run, a version is compared with itself by its re-scores and its frozen verdicts.
    Gives one row per comparison and anchor with a readable frozen verdict. #}
 {% macro _version_pairs(comparisons) -%}
     {%- set answers = ref('judge_anchor', 'int_judge_anchor__anchor_answers') -%}
     {%- set anchor = ['anchor_set', 'rubric', 'output_id'] -%}
+    {%- set is_self = '(comparisons.from_version = comparisons.to_version and comparisons.to_run_id is null)' -%}
     select
         comparisons.*,
         anchors.output_id,
@@ -22,11 +24,13 @@
         and anchors.is_frozen and anchors.pass_value is not null
     left join {{ answers }} as earlier
         on {{ judge_anchor.same_keys('anchors', 'earlier', anchor) }}
-        and comparisons.from_version = earlier.judge_version and earlier.is_latest
+        and comparisons.from_version = earlier.judge_version
+        and case when {{ is_self }} then earlier.is_frozen else earlier.is_latest end
     left join {{ answers }} as later
         on {{ judge_anchor.same_keys('anchors', 'later', anchor) }}
         and comparisons.to_version = later.judge_version
         and coalesce(comparisons.to_run_id = later.run_id, later.is_latest)
+        and not ({{ is_self }} and later.is_frozen)
 {%- endmacro %}
 
 

@@ -20,5 +20,5 @@ models:
       - {name: is_candidate, data_type: boolean}
       - name: judge_hash
         data_type: text
-        description: The SHA-256 of what was asked, that is of the prompt, model, parameters and function.
+        description: A hash of all in the registry entry that can move a score.
       - {name: format_version, data_type: bigint}

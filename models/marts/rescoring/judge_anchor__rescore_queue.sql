@@ -72,6 +72,13 @@ requests as (
         or (versions.is_live and coalesce({{ judge_anchor.time_plus(
             judge_anchor.start_of('day', 'last_answers.answered_at'), judge_anchor.setting('rescore_every_days'), 'day'
         ) }} <= {{ judge_anchor.literal(now, 'timestamp') }}, true))
+    union all
+    select
+        {{ judge_anchor.columns_of('live_versions', version) }},
+        {{ judge_anchor.columns_of('monitor_requests', ['output_id', 'reason', 'run_id']) }}
+    from {{ ref('judge_anchor', 'int_judge_anchor__monitor_requests') }} as monitor_requests
+    inner join live_versions on {{ judge_anchor.same_keys('monitor_requests', 'live_versions', ['anchor_set', 'rubric']) }}
+    where live_versions.recency = 1
 ),
 
 ranked_requests as (

@@ -1,0 +1,1 @@
+"""Asks a judge about the frozen anchors, and stores its answers."""

@@ -1,0 +1,149 @@
+"""What the commands read from a project before they call a judge, and write to it afterwards."""
+
+import collections
+from dataclasses import fields
+from pathlib import Path
+
+import click
+
+from judge_anchor.errors import BadInput
+from judge_anchor.project import Project
+from judge_anchor.rescoring.calls import Anchor
+from judge_anchor.rescoring.registry import Judge, Registry, digest
+from judge_anchor.rescoring.run import Run
+from judge_anchor.warehouse import Row
+
+LEDGER = "ledger_judge_anchor__judge_answers"
+ANSWERS = "int_judge_anchor__anchor_answers"
+LIVE_VERSIONS = "int_judge_anchor__live_versions"
+
+
+class Workspace:
+    """Brings the anchors and one more `model` up to date, which checks the seals, and reads them.
+
+    It leaves the project closed, so that DuckDB is free while a judge is being asked.
+    """
+
+    def __init__(self, project: Project, model: str, set_names: tuple[str, ...] = ()) -> None:
+        self.project = project
+        self.settings = project.settings()
+        self.judges = Registry(self.settings["judges"], project.dir)
+        declared = [entry["name"] for entry in self.settings["anchor_sets"]]
+        if unknown := set(set_names) - set(declared):
+            raise BadInput(f"{min(unknown)} is not among the anchor sets: {', '.join(declared)}.")
+        self.set_names = list(set_names or declared)
+
+        click.echo("Reading the anchors.", err=True)
+        models = [model, "judge_anchor__judge_versions", "judge_anchor__anchor_items"]
+        project.build(" ".join(f"+{name},package:judge_anchor" for name in models))
+        with project.warehouse() as warehouse:
+            self._ledger = warehouse.relation(LEDGER)
+            versions = warehouse.mart("judge_versions", "order by rescore_count")
+            items = warehouse.mart("anchor_items", "where status = 'intact' and not is_erased")
+            frozen = warehouse.query(
+                f"select anchor_set, rubric, output_id from {warehouse.relation(ANSWERS)} "
+                "where is_frozen and pass_value is not null order by anchor_set, rubric, output_id"
+            )
+        self.versions = {row["judge_version"]: row for row in versions}
+        self.ever_live = {row["judge_version"] for row in versions if row["live_count"]}
+        self.sets = self.read("select anchor_set, status from {}", "int_judge_anchor__sets")
+        self.live = self.read("select * from {} order by recency", LIVE_VERSIONS)
+        self.frozen = [row for row in frozen if row["anchor_set"] in self.set_names]
+        project.close()
+
+        texts = {(item["anchor_set"], item["output_id"]): item for item in items}
+        self.anchors: dict[tuple[str, str], Anchor] = {}
+        self.sets_with_text: set[str] = set()
+        # Of every set, because a run that is resumed may have begun with other flags.
+        for row in frozen:
+            item = texts[row["anchor_set"], row["output_id"]] | row
+            anchor = Anchor(*(item[field.name] for field in fields(Anchor)))
+            key = anchor.rubric, anchor.output_id
+            if anchor.has_text:
+                self.sets_with_text.add(row["anchor_set"])
+            if anchor.has_text or key not in self.anchors:
+                self.anchors[key] = anchor
+
+    def read(self, query: str, model: str) -> list[Row]:
+        """The rows of a query on one model, less those of sets that were not asked for."""
+        with self.project.warehouse() as warehouse:
+            rows = warehouse.query(query.format(warehouse.relation(model)))
+        return [r for r in rows if "anchor_set" not in r or r["anchor_set"] in self.set_names]
+
+    def judge(self, version: str) -> Judge:
+        """A version that the user named."""
+        if version not in self.versions:
+            known = ", ".join(sorted(self.versions))
+            raise BadInput(f"The judge {version} is not registered or seen. These are: {known}.")
+        return self.judges[version]
+
+    def all_anchors(self, judge: Judge) -> list[Row]:
+        """Those of the judge's rubrics: as registered, else where it has been live, else all."""
+        live = {row["rubric"] for row in self.live if row["judge_version"] == judge.version}
+        rubrics = judge.rubrics or live
+        return [row for row in self.frozen if not rubrics or row["rubric"] in rubrics]
+
+    def check_prompt(self, judge: Judge) -> None:
+        known = self.versions[judge.version]
+        if known["prompt_count"] and judge.prompt_hash not in (None, known["prompt_hash"]):
+            raise BadInput(
+                f"The prompt of {judge.version} changed, but its name did not. "
+                f"{judge.prompt_file} now has the hash {judge.prompt_hash}, and earlier runs or "
+                f"prompt_hash have {known['prompt_hash'] or 'several'}. Put the prompt back, and "
+                "register the edit as a new version."
+            )
+
+    def has_journal(self, judge: Judge, is_candidate: bool) -> bool:
+        stem = self._journal_stem(judge, is_candidate)
+        return any(stem.parent.glob(f"{stem.name}-*.sqlite"))
+
+    def open_run(self, judge: Judge, is_candidate: bool) -> Run:
+        self.project.close()
+        stem = self._journal_stem(judge, is_candidate)
+        return Run(judge, self.anchors, stem, self.settings["as_of"], is_candidate)
+
+    def store(self, run: Run) -> list[Row]:
+        """Appends a finished run in one transaction, and only then deletes its journal."""
+        rows = run.rows(self.settings["rubrics"])
+        with self.project.warehouse() as warehouse, warehouse.transaction():
+            erasures = warehouse.relation("ledger_judge_anchor__erasures")
+            erased = {r["output_id"] for r in warehouse.query(f"select output_id from {erasures}")}
+            # A process killed after its commit leaves a journal of what is already stored.
+            run_ids = ", ".join(map(warehouse.literal, {run.id, *(r["run_id"] for r in rows)}))
+            found = warehouse.query(
+                f"select run_id, rubric, output_id from {self._ledger} where run_id in ({run_ids}) "
+                f"and judge_version = {warehouse.literal(run.judge.version)}"
+            )
+            stored = {tuple(row.values()) for row in found}
+            new_rows = (
+                row | {"format_version": 1}
+                for row in rows
+                if row["output_id"] not in erased
+                and (row["run_id"], row["rubric"], row["output_id"]) not in stored
+            )
+            warehouse.insert(self._ledger, warehouse.columns(LEDGER), new_rows)
+        run.clear()
+        self.project.close()
+        click.echo(_tally(run, rows), err=True)
+        return rows
+
+    def _journal_stem(self, judge: Judge, is_candidate: bool) -> Path:
+        name = digest(self._ledger, judge.version, is_candidate)[:16]
+        return self.project.dir / ".judge_anchor" / "journals" / name
+
+
+def no_text(anchor_set: str) -> str:
+    return (
+        f"The set {anchor_set} was frozen without text, so there is nothing to show a judge. Score "
+        "judge_anchor__rescore_queue with your own job, or add output_text and freeze a new set."
+    )
+
+
+def _tally(run: Run, rows: list[Row]) -> str:
+    reasons = collections.Counter(row["unscored_reason"] for row in rows)
+    counts = [f"{reasons.pop(None, 0):,} scored"]
+    counts += [f"{count:,} unscored ({reason})" for reason, count in reasons.most_common()]
+    used = [sum(row[f"{side}_tokens"] or 0 for row in rows) for side in ("input", "output")]
+    tokens = f" {used[0]:,} input and {used[1]:,} output tokens." if any(used) else ""
+    run_ids = ", ".join(sorted({row["run_id"] for row in rows}))
+    return f"{run.judge.version}: stored run {run_ids}: {', '.join(counts)}.{tokens}"
