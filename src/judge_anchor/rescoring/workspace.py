@@ -19,10 +19,7 @@ LIVE_VERSIONS = "int_judge_anchor__live_versions"
 
 
 class Workspace:
-    """Brings the anchors and one more `model` up to date, which checks the seals, and reads them.
-
-    It leaves the project closed, so that DuckDB is free while a judge is being asked.
-    """
+    """Builds the anchors, which checks their seals, and one more `model`, and reads them."""
 
     def __init__(self, project: Project, model: str, set_names: tuple[str, ...] = ()) -> None:
         self.project = project
@@ -38,6 +35,7 @@ class Workspace:
         project.build(" ".join(f"+{name},package:judge_anchor" for name in models))
         with project.warehouse() as warehouse:
             self._ledger = warehouse.relation(LEDGER)
+            self._engine = warehouse.engine
             versions = warehouse.mart("judge_versions", "order by rescore_count")
             items = warehouse.mart("anchor_items", "where status = 'intact' and not is_erased")
             frozen = warehouse.query(
@@ -49,7 +47,6 @@ class Workspace:
         self.sets = self.read("select anchor_set, status from {}", "int_judge_anchor__sets")
         self.live = self.read("select * from {} order by recency", LIVE_VERSIONS)
         self.frozen = [row for row in frozen if row["anchor_set"] in self.set_names]
-        project.close()
 
         texts = {(item["anchor_set"], item["output_id"]): item for item in items}
         self.anchors: dict[tuple[str, str], Anchor] = {}
@@ -98,7 +95,7 @@ class Workspace:
         return any(stem.parent.glob(f"{stem.name}-*.sqlite"))
 
     def open_run(self, judge: Judge, is_candidate: bool) -> Run:
-        self.project.close()
+        self._release()
         stem = self._journal_stem(judge, is_candidate)
         return Run(judge, self.anchors, stem, self.settings["as_of"], is_candidate)
 
@@ -123,9 +120,14 @@ class Workspace:
             )
             warehouse.insert(self._ledger, warehouse.columns(LEDGER), new_rows)
         run.clear()
-        self.project.close()
+        self._release()
         click.echo(_tally(run, rows), err=True)
         return rows
+
+    def _release(self) -> None:
+        """Frees a DuckDB file for other processes, which must not wait on a judge."""
+        if self._engine == "duckdb":
+            self.project.close()
 
     def _journal_stem(self, judge: Judge, is_candidate: bool) -> Path:
         name = digest(self._ledger, judge.version, is_candidate)[:16]
