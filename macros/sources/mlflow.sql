@@ -1,0 +1,82 @@
+{# MLflow's tracking tables as the package's inputs. `source_name` is a dbt source with the tables
+   experiments, trace_info, trace_tags, spans and assessments. See docs/sources.md. #}
+
+{# One row per trace, apart from the judges' own. `segment` is the key of a trace tag. The text is
+   the root span's, because trace_info holds only its first 1,000 characters. #}
+{% macro mlflow_outputs(source_name='mlflow', segment=none) -%}
+    with root_spans as (
+        select
+            trace_id,
+            {{ judge_anchor._json_text('content', ['attributes', 'mlflow.spanInputs']) }} as inputs,
+            {{ judge_anchor._json_text('content', ['attributes', 'mlflow.spanOutputs']) }} as outputs
+        from {{ source(source_name, 'spans') }}
+        where parent_span_id is null
+    ),
+
+    outputs as (
+        select
+            traces.request_id as output_id,
+            {{ judge_anchor._from_epoch_milliseconds('traces.timestamp_ms') }} as created_at,
+            experiments.name as app,
+            segments.value as segment,
+            {{ judge_anchor._json_unquoted('root_spans.inputs') }} as input_text,
+            {{ judge_anchor._json_unquoted('root_spans.outputs') }} as output_text
+        from {{ source(source_name, 'trace_info') }} as traces
+        inner join {{ source(source_name, 'experiments') }} as experiments
+            on traces.experiment_id = experiments.experiment_id
+        left join root_spans on traces.request_id = root_spans.trace_id
+        left join {{ source(source_name, 'trace_tags') }} as segments
+            on traces.request_id = segments.request_id and segments.key = {{ judge_anchor.literal(segment) }}
+        where not exists (
+            select 1 from {{ source(source_name, 'trace_tags') }} as tags
+            where tags.request_id = traces.request_id and tags.key = 'mlflow.trace.sourceScorer'
+        )
+    )
+
+    select * from outputs
+{%- endmacro %}
+
+
+{# One row per feedback by a model or by code. One that a person overrode is marked invalid, and is
+   kept: dropping it would drop exactly the judge's mistakes. `judge_version` is a metadata key. #}
+{% macro mlflow_scores(source_name='mlflow', judge_version=none) -%}
+    {%- set created_at = judge_anchor._from_epoch_milliseconds('created_timestamp') -%}
+    {%- set scored_at = judge_anchor._from_epoch_milliseconds(
+        '(case when ' ~ judge_anchor.cast_as('valid', 'boolean') ~ ' then last_updated_timestamp else created_timestamp end)') -%}
+    with scores as (
+        select
+            trace_id as output_id,
+            {{ scored_at }} as scored_at,
+            name as rubric,
+            {{ judge_anchor._json_unquoted('value') }} as score,
+            {% if judge_version -%}
+            {{ judge_anchor._json_text('assessment_metadata', [judge_version]) }}
+            {%- else -%}
+            nullif(concat_ws('@', nullif(source_id, 'default'), coalesce(
+                {{ judge_anchor._json_text('assessment_metadata', ['mlflow.assessment.scorerVersion']) }},
+                {{ judge_anchor._json_text('assessment_metadata', ['mlflow.assessment.scorerDigest']) }}
+            )), '')
+            {%- endif %} as judge_version,
+            {{ judge_anchor._role_if_overwritten(created_at, scored_at) }} as role
+        from {{ source(source_name, 'assessments') }}
+        where assessment_type = 'feedback' and source_type <> 'HUMAN'
+    )
+
+    select * from scores
+{%- endmacro %}
+
+
+{# One row per feedback by a person that nobody has overridden. #}
+{% macro mlflow_human_labels(source_name='mlflow') -%}
+    with labels as (
+        select
+            trace_id as output_id,
+            name as rubric,
+            {{ judge_anchor._json_unquoted('value') }} as score,
+            source_id as labeller
+        from {{ source(source_name, 'assessments') }}
+        where assessment_type = 'feedback' and source_type = 'HUMAN' and {{ judge_anchor.cast_as('valid', 'boolean') }}
+    )
+
+    select * from labels
+{%- endmacro %}
