@@ -11,6 +11,7 @@ ORDER = "order by anchor_set, rubric, metric desc, period_start"
 WIDTH = 88
 EARLIER_PERIODS = 12
 RUNS = 3
+ALARMS = 10
 PARTS = {
     "total": "the change in the reported number",
     "judge": "the same outputs, scored differently",
@@ -116,6 +117,20 @@ def set_blocks(sets: list[Row], rows: list[Row]) -> list[str]:
                 )
             )
     return blocks
+
+
+def alarm_blocks(warehouse: Warehouse) -> list[str]:
+    """The monitors' verdicts, where any is not `none`."""
+    rows = warehouse.mart("drift_verdicts", "where verdict <> 'none' order by all")
+    if not rows:
+        return []
+    lines = ["The monitors' verdicts (judge-anchor status prints every segment's):"]
+    for row in rows[:ALARMS]:
+        lines.append(f"  {row['verdict']}: {row['segment']}, {row['rubric']}, {row['anchor_set']}")
+        lines.append(paragraph(row["summary"], "    "))
+    if len(rows) > ALARMS:
+        lines.append(f"  and {len(rows) - ALARMS:,} more")
+    return ["\n".join(lines)]
 
 
 def problem_block(warehouse: Warehouse) -> str:

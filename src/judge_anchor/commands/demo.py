@@ -3,10 +3,12 @@ from pathlib import Path
 import click
 
 from judge_anchor.errors import BadInput
+from judge_anchor.files.config import read_config
 from judge_anchor.files.folder import Folder
 from judge_anchor.files.loading import Delivery
 from judge_anchor.files.running import run_and_show
 from judge_anchor.project import package_dir
+from judge_anchor.scenarios import write_drift_scenario
 
 
 @click.command()
@@ -18,12 +20,24 @@ from judge_anchor.project import package_dir
     show_default=True,
     help="The folder to build in. Each demo starts it afresh.",
 )
-def command(path: Path) -> None:
-    """Build the worked example on DuckDB and print the answer."""
+@click.option(
+    "--scenario",
+    type=click.Choice(["split", "drift"]),
+    default="split",
+    show_default=True,
+    help="split is the worked example; drift is six months that set off the monitors.",
+)
+def command(path: Path, scenario: str) -> None:
+    """Build a made-up example on DuckDB and print the answer."""
     folder = Folder(path)
     if folder.exists and not folder.state.get("is_demo"):
         raise BadInput(f"{path} holds your own data. Name another folder with --dir.")
     folder.start_demo()
-    seeds = package_dir() / "seeds"
-    files = {name: [seeds / f"judge_anchor__example_{name}.csv"] for name in ("outputs", "scores")}
-    run_and_show(folder, Delivery(files), None)
+    config = None
+    source, prefix = package_dir() / "seeds", "judge_anchor__example_"
+    if scenario == "drift":
+        source, prefix = path / "drift", ""
+        write_drift_scenario(source)
+        config = read_config(source / "config.yml", path)
+    files = {name: [source / f"{prefix}{name}.csv"] for name in ("outputs", "scores")}
+    run_and_show(folder, Delivery(files), config)

@@ -2,6 +2,7 @@ import codecs
 from pathlib import Path
 
 import click
+import duckdb
 
 from judge_anchor.errors import BadInput
 from judge_anchor.files.config import read_config
@@ -16,6 +17,20 @@ def _encoding(context: click.Context, parameter: click.Parameter, name: str) -> 
     except LookupError:
         raise click.BadParameter(f"{name} is unknown. Try utf-8, cp1252 or utf-16.") from None
     return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+
+
+def _date_formats(
+    context: click.Context, parameter: click.Parameter, formats: tuple[str, ...]
+) -> tuple[str, ...]:
+    for spelling in formats:
+        advice = f"{spelling} is no date format. Write it as %d/%m/%Y, with %H:%M:%S for a time."
+        if "%y" not in spelling.lower():
+            raise click.BadParameter(advice)
+        try:
+            duckdb.connect().execute("select try_strptime('', ?)", [spelling])
+        except duckdb.Error:
+            raise click.BadParameter(advice) from None
+    return formats
 
 
 @click.command()
@@ -37,7 +52,9 @@ def _encoding(context: click.Context, parameter: click.Parameter, name: str) -> 
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the attribution rows as one array.")
 @click.option("--encoding", default="utf-8", callback=_encoding, help="Of text files, as cp1252.")
-@click.option("--date-format", multiple=True, help="How dates are spelt, as %d/%m/%Y.")
+@click.option(
+    "--date-format", multiple=True, callback=_date_formats, help="How dates are spelt, as %d/%m/%Y."
+)
 @click.option(
     "--replace",
     is_flag=True,

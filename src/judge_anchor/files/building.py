@@ -25,19 +25,20 @@ def built(folder: Folder, delivery: Delivery, config: Config | None, say: Say) -
     state = dict(folder.state)
     if config:
         state["columns"] = config.renames
+        state["declares_trust"] = "trust_source_from" in config.settings
         if config.settings.get("anchor_sets"):
-            state["has_declared_sets"] = True
+            state["declares_sets"] = True
     declared = settings.get("anchor_sets") or []
-    is_choosing = not (state.get("has_declared_sets") and declared)
+    is_choosing = not (state.get("declares_sets") and declared)
 
     with store.connect(folder.warehouse) as db:
-        first_days = [state.get("first_day")]
         load(db, dataclasses.replace(delivery, renames=state.get("columns", {})), say)
         # The store forgets nothing by itself, so a day that shrank or vanished was corrected.
-        if first_day := min(filter(None, [*first_days, store.first_day(db)]), default=None):
+        first_days = filter(None, [state.get("first_day"), store.first_day(db)])
+        if first_day := min(first_days, default=None):
             state["first_day"] = folder.state["first_day"] = first_day
             folder.save_state()
-            if not (config and "trust_source_from" in config.settings):
+            if not state.get("declares_trust"):
                 settings["trust_source_from"] = str(first_day)
         if is_choosing:
             query = anchors.first_periods(anchors.ANSWERED_OUTPUTS, settings.get("period"))

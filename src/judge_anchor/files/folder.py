@@ -45,6 +45,7 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.warehouse = path / WAREHOUSE
+        self.report = path / "report.html"
         self.state: dict[str, Any] = {"format_version": FORMAT_VERSION}
         self.exists = (path / STATE).is_file()
         if self.exists:

@@ -13,6 +13,7 @@ import duckdb
 
 from judge_anchor.errors import BadInput
 from judge_anchor.files import formats, store, times
+from judge_anchor.files.delimited import TOO_LONG
 from judge_anchor.files.inputs import (
     INPUTS,
     NUMBERS,
@@ -67,6 +68,7 @@ def load(db: duckdb.DuckDBPyConnection, delivery: Delivery, say: Say) -> None:
                 raise missing_column(kind, column, header, renames)
             for note in store.merge(db, kind, load_id, delivery.replace):
                 say(note)
+    store.blank_erased(db)
     db.commit()
 
 
@@ -80,7 +82,8 @@ def _load_file(
 ) -> list[str]:
     try:
         with tempfile.TemporaryDirectory() as scratch:
-            header, unused = _read_rows(db, kind, path, delivery, Path(scratch))
+            copy = Path(scratch, "plain")
+            header, unused = _read_rows(db, kind, path, delivery, copy)
         count = _store_rows(db, kind, path, load_id, delivery.date_formats) if header else 0
     except UnicodeError:
         encoding = delivery.encoding.removesuffix("-sig").upper()
@@ -91,9 +94,10 @@ def _load_file(
     except BadInput as error:
         raise BadInput(f"{path}: {error.message}") from None
     except (duckdb.InvalidInputException, gzip.BadGzipFile, zlib.error, EOFError) as error:
-        cause = str(error).splitlines()[0].replace(str(Path(scratch, "plain")), path.name)
+        cause = str(error).splitlines()[0].removeprefix("Invalid Input Error: ")
+        cause = cause.replace(str(copy), path.name)
         if "maximum_object_size" in cause:
-            cause = f"A row is over the limit of {formats.ROW_LIMIT_MB} MB. Shorten its text."
+            cause = f"A row {TOO_LONG}."
         raise BadInput(f"{path} cannot be read. {cause}") from None
     except PermissionError:
         raise BadInput(f"{path} cannot be read: permission denied.") from None
@@ -103,7 +107,7 @@ def _load_file(
 
 
 def _read_rows(
-    db: duckdb.DuckDBPyConnection, kind: Input, path: Path, delivery: Delivery, scratch: Path
+    db: duckdb.DuckDBPyConnection, kind: Input, path: Path, delivery: Delivery, copy: Path
 ) -> tuple[list[str], list[str]]:
     """Makes the table file_rows, of text. Gives the file's columns, and those not used."""
     renames = delivery.renames.get(kind.name, {})
@@ -111,21 +115,17 @@ def _read_rows(
     def header_fit(line: list[str]) -> int:
         return len(match_columns(kind, line, renames).keys() & kind.required)
 
-    table = formats.open_table(db, path, delivery.encoding, scratch, header_fit)
+    table = formats.open_table(db, path, delivery.encoding, copy, header_fit)
     if not table.header:
         return [], []
     matches = match_columns(kind, table.header, renames)
     for column in kind.required:
         if column not in matches:
-            if any("\0" in name for name in table.header):
-                raise UnicodeError
             raise missing_column(kind, column, table.header, renames)
     values = ", ".join(
         f"{_value(table, column, matches.get(column, []))} as {column}" for column in kind.columns
     )
     db.execute(f"create or replace temp table file_rows as select {values} from {table.source}")
-    if formats.suffix_of(path) in formats.DELIMITED:
-        formats.refuse_broken_rows(db)
     used = {field.position for fields in matches.values() for field in fields}
     return table.header, [n for i, n in enumerate(table.header) if i not in used and n.strip()]
 

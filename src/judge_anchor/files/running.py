@@ -11,6 +11,7 @@ from judge_anchor.files.config import Config
 from judge_anchor.files.folder import Folder
 from judge_anchor.files.loading import Delivery
 from judge_anchor.files.notes import notes
+from judge_anchor.report import write_report
 
 
 def say(message: str) -> None:
@@ -26,8 +27,10 @@ def run_and_show(
             sets = warehouse.mart("anchor_sets", "order by anchor_set")
             rows = warehouse.mart("attribution", answer.ORDER)
             findings = [] if as_json else answer.attribution_blocks(warehouse, rows, alpha)
-            findings += answer.set_blocks(sets, rows)
+            findings += answer.set_blocks(sets, rows) + answer.alarm_blocks(warehouse)
             findings += [answer.problem_block(warehouse), *notes(warehouse, folder, sets, rows)]
+        write_report(project, folder.report)
+    findings.insert(-1, f"Report: {folder.report}")
     if as_json:
         click.echo(json.dumps(rows, default=str, indent=2))
     click.echo(answer.printable("\n" + "\n\n".join(findings)), err=as_json)

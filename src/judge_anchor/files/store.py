@@ -8,9 +8,10 @@ from pathlib import Path
 import duckdb
 
 from judge_anchor.errors import Unfinished
-from judge_anchor.files.inputs import INPUTS, OUTPUTS, SCORES, TIMES, Input
+from judge_anchor.files.inputs import INPUTS, OUTPUTS, SCORES, TEXTS, TIMES, Input
 
 SCHEMA = "files"
+ERASURES = "ledger_judge_anchor__erasures"
 MEMORY_LIMIT = "1GB"
 
 
@@ -82,14 +83,28 @@ def merge(db: duckdb.DuckDBPyConnection, kind: Input, load_id: int, replace: boo
             yield f"Counted once {overlap:,} {noun} that are the same in several files."
 
 
+def blank_erased(db: duckdb.DuckDBPyConnection) -> None:
+    """Text that was erased from the anchors must not live on here, or return with a file."""
+    if _count(db, f"select count(*) from duckdb_tables() where table_name = '{ERASURES}'"):
+        db.execute(f"""
+            update {table(OUTPUTS)} set {", ".join(f"{column} = null" for column in TEXTS)}
+            where output_id in (select output_id from {ERASURES})
+        """)
+
+
 def _same_row(kind: Input) -> str:
-    """A blank in the earlier row matches anything, so that filling in a column adds no row."""
-    return " and ".join(
-        [
-            "old.output_id is not distinct from new.output_id",
-            *(f"(old.{column} is null or old.{column} = new.{column})" for column in kind.key),
-        ]
-    )
+    return " and ".join(map(_agrees, ("output_id", *kind.key)))
+
+
+def _agrees(column: str) -> str:
+    """A blank in the earlier row agrees with what fills it in, so that doing so adds no row."""
+    return {
+        "output_id": "old.output_id is not distinct from new.output_id",
+        "rubric": "coalesce(old.rubric, 'overall') = coalesce(new.rubric, 'overall')",
+        "role": """lower(coalesce(old.role, '')) in (
+            lower(coalesce(new.role, '')), if(lower(new.role) in ('live', 'rescore'), '', null)
+        )""",
+    }.get(column, f"(old.{column} is null or old.{column} = new.{column})")
 
 
 def _mark_corrected(db: duckdb.DuckDBPyConnection, kind: Input, new: str, load_id: int) -> None:
@@ -101,10 +116,10 @@ def _mark_corrected(db: duckdb.DuckDBPyConnection, kind: Input, new: str, load_i
     same = "old.output_id = new.output_id and old.source_file = new.source_file"
     same_moment = "true"
     if kind is SCORES:
-        same += " and old.rubric is not distinct from new.rubric"
-        same += " and (old.role is null or old.role = new.role)"
-        same_moment = "old.scored_at = new.scored_at"
-        same += f" and ({same_moment} or old.judge_version is not distinct from new.judge_version)"
+        same_version = "old.judge_version is not distinct from new.judge_version"
+        same += f" and {_agrees('rubric')} and {_agrees('role')}"
+        same += f" and (old.scored_at = new.scored_at or {same_version})"
+        same_moment = "abs(datediff('hour', old.scored_at, new.scored_at)) < 24"
     db.execute(f"""
         create or replace temp table corrected as
         with starts as (select source_file, min({kind.time}) as start from {new} group by 1),

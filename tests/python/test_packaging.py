@@ -1,0 +1,65 @@
+"""The three ways to install, each outside the checkout. The git ones see only what is committed."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+import yaml
+from harness.data import EXAMPLE_SET, worked_example
+from harness.user_project import ROOT
+
+pytestmark = pytest.mark.ci_only
+TAG = "under-test"
+
+
+def call(*command, cwd):
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("repository")
+    call("git", "clone", "--quiet", ROOT, ".", cwd=folder)
+    call("git", "tag", TAG, cwd=folder)
+    return folder
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_demo_and_run_work_in_a_new_environment(source, repository, tmp_path):
+    if source == "wheel":
+        call(sys.executable, "-m", "build", "--outdir", "dist", repository, cwd=tmp_path)
+        [requirement] = (tmp_path / "dist").glob("*.whl")
+    else:
+        requirement = f"git+{repository.as_uri()}@{TAG}"
+    call(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
+    options = ["--no-compile", "--constraint", ROOT / "constraints.txt"]
+    call("venv/bin/pip", "install", *options, requirement, cwd=tmp_path)
+
+    def judge_anchor(*args):
+        return call(tmp_path / "venv" / "bin" / "judge-anchor", *args, cwd=tmp_path)
+
+    version = yaml.safe_load((repository / "dbt_project.yml").read_text())["version"]
+    assert judge_anchor("--version").split()[-1] == version
+    assert "+11.3 points = judge +8.0, mix +2.3" in judge_anchor("demo")
+    for name, frame in worked_example().items():
+        frame.to_csv(tmp_path / f"{name}.csv.gz", index=False)
+    answer = judge_anchor("run", "--outputs", "out*.gz", "--scores", "scores.csv.gz", "--json")
+    assert json.loads(answer)[0]["judge_shift"] == pytest.approx(0.08)
+    assert (tmp_path / "judge-anchor-project" / "report.html").is_file()
+    shutil.rmtree(tmp_path / "venv")
+
+
+def test_a_project_that_installs_the_package_by_git_builds(repository, new_project):
+    project = new_project(anchor_sets=[EXAMPLE_SET]).load(**worked_example())
+    (project.dir / "dbt_packages" / "judge_anchor").unlink()
+    package = {"git": repository.as_uri(), "revision": TAG}
+    project.write("packages.yml", yaml.safe_dump({"packages": [package]}))
+    project.dbt("deps")
+    project.dbt("build")
+    assert project.mart("attribution").judge_shift.tolist() == pytest.approx([0.08])
