@@ -29,9 +29,7 @@
                     name ~ ' is not a setting. Did you mean ' ~ judge_anchor._nearest(name, known) ~ '?') %}
             {% endfor %}
         {% endfor %}
-        {% for name in judge_anchor._setting_specs() %}
-            {% do judge_anchor.setting(name) %}
-        {% endfor %}
+        {% do judge_anchor._plain_settings() %}
         {% do judge_anchor._check_anchor_sets() %}
         {% do judge_anchor._check_rubrics() %}
         {% do judge_anchor._check_stats_engine() %}
@@ -70,9 +68,15 @@
 {# Prints every checked setting as YAML, for the command line. #}
 {% macro print_settings() %}
     {% do judge_anchor.check_settings() %}
+    {% do print(toyaml(judge_anchor._plain_settings())) %}
+{% endmacro %}
+
+
+{# Every setting but the inputs. Reading one of those calls ref, which only its staging model may. #}
+{% macro _plain_settings() %}
     {% set settings = {} %}
     {% for name in judge_anchor._setting_specs() if name not in ['outputs', 'scores', 'human_labels'] %}
         {% do settings.update({name: judge_anchor.setting(name)}) %}
     {% endfor %}
-    {% do print(toyaml(settings)) %}
+    {{ return(settings) }}
 {% endmacro %}
