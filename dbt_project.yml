@@ -13,6 +13,7 @@ test-paths: [tests/dbt]
 models:
   judge_anchor:
     +materialized: table
+    +pre-hook: "{{ judge_anchor._planner_settings() }}"
     staging:
       +materialized: view
     ledger:
