@@ -1,7 +1,9 @@
 {# Text as a double; null unless it spells a plain number. `expression` is already trimmed. #}
 {% macro parse_number(expression) -%}
-    {%- set plain_number = '^[-+]?([0-9]{1,30}[.]?[0-9]{0,60}|[.][0-9]{1,60})([eE][-+]?0?[0-9]{1,2})?$' -%}
-    case when {{ judge_anchor.text_matches(expression, plain_number) }}
+    {#- The lengths keep the number within a double, outside which Postgres raises an error. -#}
+    {%- set plain = '([0-9]{1,30}[.]?[0-9]{0,60}|[.][0-9]{1,60})([eE][-+]?0?[0-9]{1,2})?' -%}
+    {%- set tiny = '[1-9][.]?[0-9]{0,30}[eE]-[12][0-9]{2}' -%}
+    case when {{ judge_anchor.text_matches(expression, '^[-+]?(' ~ plain ~ '|' ~ tiny ~ ')$') }}
         then {{ judge_anchor.cast_as(expression, 'double') }} end
 {%- endmacro %}
 

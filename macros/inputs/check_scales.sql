@@ -44,7 +44,10 @@
                 *,
                 sum(off_scale_count) over (partition by rubric) * 5
                 > sum(answer_count) over (partition by rubric) as is_rubric_off_scale,
-                min(off_scale_count) over (partition by rubric) = 0 as has_version_on_scale
+                -- A score of 1 fits most scales, so it does not show that a version is on this one.
+                min(case when coalesce(lowest, 0) < 1 then off_scale_count end) over (partition by rubric) = 0 as has_version_on_scale,
+                min(lowest) over (partition by rubric) as rubric_lowest,
+                max(highest) over (partition by rubric) as rubric_highest
             from versions
         )
 
@@ -59,8 +62,9 @@
         {% if row.has_version_on_scale %}
             {% do keys.append('judge_version: ' ~ tojson(row.judge_version)) %}
         {% endif %}
+        {% set lowest, highest = (row.lowest, row.highest) if row.has_version_on_scale else (row.rubric_lowest, row.rubric_highest) %}
         {% if row.lowest is not none and (row.lowest < 0 or row.highest > 1) %}
-            {% do keys.append('min: %g, max: %g, pass_at: %g' % (row.lowest, row.highest, (row.lowest + row.highest) / 2)) %}
+            {% do keys.append('min: %g, max: %g, pass_at: %g' % (lowest, highest, (lowest + highest) / 2)) %}
         {% else %}
             {% do keys.append('labels: {' ~ tojson(row.first_label) ~ ': <0 or 1>'
                 ~ (', ' ~ tojson(row.last_label) ~ ': <0 or 1>' if row.last_label != row.first_label else '') ~ '}') %}

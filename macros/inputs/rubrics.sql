@@ -8,7 +8,9 @@
 {% macro read_score(number='score_number', label='score_label', version='judge_version', rubric='rubric') -%}
     {% call(scale) judge_anchor._for_each_scale(rubric, version) -%}
         case
-            when {{ number }} between {{ scale.min }} and {{ scale.max }} then {{ number }}
+            {#- Postgres raises an error where the square of a tiny probability underflows. #}
+            when {{ number }} between {{ scale.min }} and {{ scale.max }}
+                then case when abs({{ number }}) < 1e-30 then 0 else {{ number }} end
             {%- for name, score in scale.labels.items() %}
             when {{ label }} = {{ judge_anchor.quote_text(name[:64]) }} then {{ score }}
             {%- endfor %}

@@ -53,6 +53,9 @@ def cases():
     s.app("junk")
     s.traffic(JAN, [1, "nan", "NaN", "Infinity", "N/A", "I cannot determine", "1e999", 0, 1, 1])
 
+    s.app("tiny")
+    s.traffic(JAN, [1e-200, 1e-05, 0.9])
+
     s.app("range")
     s.rubrics.append({"name": "range", "min": 1, "max": 5, "pass_at": 4, "labels": {"Good": 5}})
     s.traffic(JAN, [-1, 10, 4, 3, "good"])
@@ -155,6 +158,7 @@ def problems(marts, rubric):
         ("null", (2 / 3, 3, 1), {"unscored": 1}),
         ("words", (3 / 5, 5, 1), {"unscored": 1}),
         ("junk", (3 / 4, 4, 6), {"unscored": 6}),
+        ("tiny", (1 / 3, 3, 0), {}),
         ("range", (2 / 3, 3, 2), {"out_of_range": 2}),
         ("rescored", (1 / 4, 4, 0), {}),
         ("ids", (1 / 2, 2, 0), {"score_without_output": 1}),

@@ -55,6 +55,11 @@ def status_cases(s):
         for day, step in runs.items():
             s.score(a + b, f"2026-{day} 12:00:00", up_by[step], frozen_name)
 
+    a, b = two_segments(s, "follow_up_nearer")
+    may_traffic(s, "v2")
+    s.score(a + b, "2026-03-01 12:00:00", up_by[2], "v2")
+    s.score(a, "2026-06-02 12:00:00", verdicts(0, 10), "v2", run_id="follow_up_2026-06-01T00_01")
+
     a, b = two_segments(s, "two_versions")
     s.traffic(MAY, verdicts(6, 0), "a", "v2")
     s.traffic(MAY, verdicts(0, 2), "a", "v3")
@@ -132,6 +137,7 @@ def marts(request, variants):
         ("alias_just_after", "ok", 0.1, 0.025, 0.1, 0),
         ("alias_long_after", "judge_unverified", 0, 0.025, 0.2, 0),
         ("excluded_run", "ok", 0.1, 0.025, 0.1, 0),
+        ("follow_up_nearer", "ok", 0.1, 0.025, 0.1, 0),
         ("two_versions", "ok", 0.05, 0, -0.075, 0),
         ("gone_and_new", "partial", 0.15, -0.3, 0.05, 0.5),
         ("unpaired", "partial", 0.2, 0.025, 0, 0.5),

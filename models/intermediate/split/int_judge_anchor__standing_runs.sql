@@ -75,6 +75,11 @@ candidates as (
             and period_versions.rubric = runs.rubric
             and period_versions.judge_version = runs.judge_version
             and not period_versions.is_baseline
+            -- A follow-up holds one segment, so it cannot stand for a period from outside it.
+            and (
+                not {{ judge_anchor._is_follow_up('runs.run_id') }}
+                or (runs.run_at >= period_versions.period_start and runs.run_at < period_versions.period_end)
+            )
             -- A name that did not change may hide a judge that did, after the period.
             and not (
                 (period_versions.has_frozen_name or period_versions.judge_version = 'unknown')

@@ -20,6 +20,7 @@ checksums as (
     select
         {{ judge_anchor._day_of('created_at') }} as day_start,
         count(*) as output_count,
+        0 as score_count,
         count(output_id) < count(*) or count(created_at) < count(*) as has_unplaced_rows,
         'o' || {{ judge_anchor.checksum(['output_id', 'created_at', 'app', 'segment']) }} as checksum
     from outputs
@@ -28,6 +29,7 @@ checksums as (
     select
         {{ judge_anchor._day_of('scored_at') }} as day_start,
         0 as output_count,
+        count(*) as score_count,
         count(output_id) < count(*) or count(scored_at) < count(*) as has_unplaced_rows,
         's' || {{ judge_anchor.checksum([
             'output_id', 'scored_at', 'loaded_at', 'rubric', 'role', 'score_number', 'score_label',
@@ -41,6 +43,7 @@ source_days as (
     select
         day_start,
         sum(output_count) as output_count,
+        sum(score_count) as score_count,
         count(case when has_unplaced_rows then 1 end) > 0 as has_unplaced_rows,
         {{ judge_anchor.sorted_concat('checksum') }} as fingerprint
     from checksums
@@ -62,6 +65,7 @@ last_reads as (
 select
     coalesce(source_days.day_start, last_reads.day_start) as day_start,
     coalesce(source_days.output_count, 0) as output_count,
+    coalesce(source_days.score_count, 0) as score_count,
     source_days.has_unplaced_rows,
     source_days.fingerprint,
     settings.settings_hash,

@@ -21,6 +21,7 @@ read_scores as (
 select
     {{ judge_anchor.start_of(judge_anchor.setting('period'), 'day_start') }} as period_start,
     day_start,
+    read_at,
     bucket_start,
     app,
     segment,

@@ -4,10 +4,6 @@ with outputs as (
     where role = 'output'
 ),
 
-source_days as (
-    select * from {{ ref('judge_anchor', 'int_judge_anchor__source_days') }}
-),
-
 spellings as (
     select
         app,
@@ -16,15 +12,6 @@ spellings as (
     from (select distinct app, segment from outputs) as segments
     group by app, lower(segment)
     having count(*) > 1
-),
-
-history_days as (
-    select
-        period_start,
-        day_start,
-        sum(row_count) as output_count
-    from outputs
-    group by period_start, day_start
 ),
 
 problems as (
@@ -40,21 +27,7 @@ problems as (
     inner join spellings
         on outputs.app = spellings.app and lower(outputs.segment) = spellings.folded_segment
     union all
-    -- Up to the source's first day, that is retention and no problem.
-    select
-        'rows_gone_from_source' as problem,
-        null as rubric,
-        history_days.period_start,
-        history_days.output_count - source_days.output_count as row_count,
-        'day ' || {{ judge_anchor.date_text('history_days.day_start') }} as example
-    from history_days
-    inner join source_days on history_days.day_start = source_days.day_start
-    where
-        history_days.output_count > source_days.output_count
-        and history_days.day_start > (
-            select min(days.day_start) from source_days as days
-            where days.output_count > 0 and days.day_start <> {{ judge_anchor._no_day() }}
-        )
+    select * from {{ ref('judge_anchor', 'int_judge_anchor__kept_days') }}
 )
 
 select
