@@ -17,9 +17,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(ROOT / "tests" / "python")]
 
-from benchmarks.scale_data import DAYS, Shape, outputs_sql, rescores_sql, scores_sql  # noqa: E402
 from harness.postgres import running_postgres  # noqa: E402
 from harness.user_project import UserProject  # noqa: E402
+
+from benchmarks.scale_data import DAYS, Shape, outputs_sql, rescores_sql, scores_sql  # noqa: E402
 
 FIXED_COST_ROWS = 10_000
 POSTGRES_SETTINGS = "-c shared_buffers=2GB -c work_mem=256MB -c max_wal_size=8GB"

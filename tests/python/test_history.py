@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from harness.data import EXAMPLE_SET, worked_example
 from harness.scenario import CORE_MARTS, assert_same_rows, row, rows
 

@@ -2,11 +2,12 @@
 
 import pandas as pd
 import pytest
-
 from harness.data import JANUARY
 from harness.scenario import (
     CORE_MARTS,
     FEB,
+    HOSTILE_NAME,
+    HOSTILE_TEXTS,
     JAN,
     MAY,
     VARIANTS,
@@ -18,13 +19,6 @@ from harness.scenario import (
     verdicts,
 )
 
-HOSTILE_TEXTS = [
-    'it\'s "quoted" \\ back\\n\nnew line\r\n\t😀 {{ 1/0 }} {% raw %} $$ ${x} %s <script> =1+1',
-    "",
-    " ",
-    "x" * 2**20,
-]
-HOSTILE_NAME = "o'x \\ {{ 1/0 }} $$ %s"
 LATER = "2026-01-10 13:00:00"
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from harness.constructed import Constructed
 from harness.data import public_data
 from harness.scenario import CORE_MARTS, VARIANTS, assert_same_rows, build_variants, row, rows

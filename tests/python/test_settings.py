@@ -3,8 +3,8 @@
 import datetime as dt
 
 import pytest
-
 from harness.data import EXAMPLE_SET, worked_example
+
 from judge_anchor.errors import BadInput
 from judge_anchor.project import Project
 

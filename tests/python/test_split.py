@@ -6,10 +6,6 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
-from statsmodels.stats.contingency_tables import mcnemar
-from statsmodels.stats.multitest import multipletests
-
 from harness.scenario import (
     CORE_MARTS,
     JAN,
@@ -22,6 +18,9 @@ from harness.scenario import (
     rows,
     verdicts,
 )
+from scipy import stats
+from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.multitest import multipletests
 
 SEGMENT_SIZES = {"a": 700, "b": 211, "c": 211, "d": 40, "e": 3, "f": 1}
 

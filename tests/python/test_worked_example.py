@@ -3,7 +3,6 @@
 import json
 
 import pytest
-
 from harness.data import EXAMPLE_SET, worked_example
 from harness.scenario import row
 

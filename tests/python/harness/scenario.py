@@ -7,6 +7,13 @@ import pandas as pd
 from harness.data import JANUARY
 
 JAN, FEB, MAY = "2026-01-10 12:00:00", "2026-02-10 12:00:00", "2026-05-10 12:00:00"
+HOSTILE_TEXTS = [
+    'it\'s "quoted" \\ back\\n\nnew line\r\n\t😀 {{ 1/0 }} {% raw %} $$ ${x} %s <script> =1+1',
+    "",
+    " ",
+    "x" * 2**20,
+]
+HOSTILE_NAME = "o'x \\ {{ 1/0 }} $$ %s"
 # Each differs in engine, statistics, connection time zone and row order.
 VARIANTS = {
     "python": {"engine": "duckdb", "time_zone": "Asia/Seoul"},
