@@ -4,15 +4,11 @@ Each draw is an app with its own anchor set, so one dbt run holds all the draws 
 """
 
 import argparse
-import sys
 import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-
-sys.path[:0] = [str(Path(__file__).resolve().parents[1] / "tests" / "python")]
 
 from harness.user_project import UserProject
 

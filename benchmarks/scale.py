@@ -14,19 +14,16 @@ import tempfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path[:0] = [str(ROOT / "tests" / "python")]
+from harness.postgres import running_postgres
+from harness.user_project import ROOT, UserProject
 
-from harness.postgres import running_postgres  # noqa: E402
-from harness.user_project import UserProject  # noqa: E402
-
-from benchmarks.scale_data import DAYS, Shape, outputs_sql, rescores_sql, scores_sql  # noqa: E402
+from benchmarks.scale_data import DAYS, Shape, outputs_sql, rescores_sql, scores_sql
 
 FIXED_COST_ROWS = 10_000
 POSTGRES_SETTINGS = "-c shared_buffers=2GB -c work_mem=256MB -c max_wal_size=8GB"
 SHA256 = {"duckdb": "sha256({})", "postgres": "sha256(convert_to({}, 'UTF8'))"}
 FLOOR = """
-    select cast(outputs.created_at as date), outputs.segment, latest.rubric, count(*), avg(latest.score)
+    select cast(created_at as date), segment, rubric, count(*), avg(score)
     from (
         select
             output_id, rubric, score,
@@ -148,7 +145,7 @@ def main():
         ):
             fixed = measure(Shape(FIXED_COST_ROWS), server, options, references=False)
             print(
-                f"\n{engine}, fixed cost: first run {fixed['first']:.1f} s, next {fixed['next']:.1f} s"
+                f"\n{engine}, fixed cost: first {fixed['first']:.1f} s, next {fixed['next']:.1f} s"
             )
             for shape in shapes:
                 figures = measure(shape, server, options, references=not options.package_only)
