@@ -67,6 +67,7 @@
         {% else %}
             {% do store_raw_result('main', 'froze ' ~ judge_anchor._freeze_own_table(relation, query) ~ ' row(s)', 'FREEZE', 0) %}
         {% endif %}
+        {% do persist_docs(relation, model) %}
     {% endcall %}
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}

@@ -8,7 +8,7 @@ import psycopg2
 import pytest
 import yaml
 from harness import ledgers
-from harness.ledgers import ANSWERS, ERASURES, ITEMS, said
+from harness.ledgers import ANSWERS, ERASURES, ITEMS, VERDICTS, said
 
 # An id that would break out of a string, in place of J03, which flips from fail to pass.
 ERASED = "J'03\\"
@@ -37,10 +37,12 @@ def story(new_project, engine, tmp_path_factory):
     scores.loc[len(scores)] = [ERASED, dt.datetime(2026, 2, 6), f"unsure of {SECRET}", "v2"]
     sets = [ledgers.anchor_set(), ledgers.anchor_set("again")]
     project = ledgers.history_project(new_project, engine, sets, tables)
+    project.settings["judges"] = [{"version": "v3", "live_from": "2026-03-01"}]
     seen = SimpleNamespace(project=project, export=tmp_path_factory.mktemp("export"))
     seen.too_early = erase(project, output_id=ERASED, reason="request 1")
 
-    project.dbt("run", "--select", "+judge_anchor__anchor_items", "+int_judge_anchor__rescores")
+    project.dbt("run", "--select", "+judge_anchor__anchor_items", "+judge_anchor__rescore_queue")
+    seen.queue = set(project.mart("rescore_queue").output_id)
     project.sql(
         f"insert into {ANSWERS} (output_id, rubric, judge_version, run_id, scored_at, score, "
         "raw_answer, is_candidate, format_version) "
@@ -53,7 +55,8 @@ def story(new_project, engine, tmp_path_factory):
     seen.erasure = erase(project, output_id=ERASED, reason="request 1's {{ text }}")
     assert seen.erasure.success, said(seen.erasure)
     seen.holders_after = tables_with_secret(project)
-    project.dbt("run")
+    marts = ["anchor_sets", "anchor_items", "anchor_flips", "judge_shifts", "rescore_queue"]
+    project.dbt("run", "--select", *(f"+judge_anchor__{mart}" for mart in marts))
     return seen
 
 
@@ -85,6 +88,10 @@ def test_the_seals_hold_and_comparisons_leave_it_out(story):
     assert ERASED not in set(story.project.mart("anchor_flips").output_id)
 
 
+def test_it_leaves_the_rescore_queue(story):
+    assert story.queue - set(story.project.mart("rescore_queue").output_id) == {ERASED}
+
+
 def test_repeating_it_or_restoring_an_older_export_changes_nothing(story):
     before = ledgers.ledger_rows(story.project)
     assert erase(story.project, output_id=ERASED, reason="again").success
@@ -105,6 +112,14 @@ def test_bad_requests_are_refused(story):
 
 def test_an_output_that_is_no_anchor_gets_a_warning(story):
     assert "F01 is no anchor" in said(erase(story.project, output_id="F01", reason="request 2"))
+
+
+def test_a_sealed_label_that_remains_gets_a_warning(story):
+    story.project.sql(
+        f"insert into {VERDICTS} (anchor_set, output_id, rubric, score_label) "
+        "values ('hidden', 'X1', 'tone', 'the reply says')"
+    )
+    assert "remain as score_label" in said(erase(story.project, output_id="X1", reason="request 3"))
 
 
 def test_listing_an_erasure_by_hand_is_tampering(story):

@@ -19,6 +19,7 @@ from harness import ledgers
 from harness.ledgers import ATTRIBUTE, BASELINES, FREEZE, ITEMS, SEALS, VERDICTS, said
 
 SEALED = [ITEMS, VERDICTS, BASELINES]
+CI = ["--target", "ci", "--target-path", "target_ci"]
 SAMPLE = ["--sample", "{start: '2026-01-10', end: '2026-01-12'}"]
 
 
@@ -31,8 +32,6 @@ def fails(project, *args):
 
 
 def saved_state(project):
-    project.dbt("parse")
-    shutil.copytree(project.dir / "target", project.dir / "state", dirs_exist_ok=True)
     return ["--state", str(project.dir / "state")]
 
 
@@ -138,8 +137,8 @@ def upstream_enum_dropped(project):
 
 
 def clone_then_run(project):
-    project.dbt("clone", *saved_state(project), "--target", "ci", "--select", ITEMS)
-    return fails(project, "run", "--target", "ci", "--select", ITEMS)
+    project.dbt("clone", *saved_state(project), *CI, "--select", ITEMS)
+    return fails(project, "run", *CI, "--select", ITEMS)
 
 
 def clone_with_full_refresh(project):
@@ -152,13 +151,13 @@ def retry_of_that_clone(project):
 
 
 def defer(project):
-    return fails(project, "run", "--defer", *saved_state(project), "--target", "ci", *FREEZE)
+    return fails(project, "run", "--defer", *saved_state(project), *CI, *FREEZE)
 
 
 def defer_with_the_items_alone(project):
-    project.dbt("run", "--target", "ci", "--select", "ledger_judge_anchor__versions")
+    project.dbt("run", *CI, "--select", "ledger_judge_anchor__versions")
     state = saved_state(project)
-    return fails(project, "run", "--defer", *state, "--target", "ci", "--select", ITEMS)
+    return fails(project, "run", "--defer", *state, *CI, "--select", ITEMS)
 
 
 def pin_then_change_the_source(project):
@@ -168,7 +167,7 @@ def pin_then_change_the_source(project):
 
 def defer_with_a_pin_and_other_data(project):
     pin_then_change_the_source(project)
-    return fails(project, "build", "--defer", *saved_state(project), "--target", "ci", *FREEZE)
+    return fails(project, "build", "--defer", *saved_state(project), *CI, *FREEZE)
 
 
 def ledgers_dropped_with_a_pin_and_other_data(project):
@@ -221,11 +220,8 @@ NEW_SET = "add a new set under another name"
 # Each event, and either SAME or what its failure must say.
 EVENTS = {
     "full_refresh": (full_refresh, SAME),
-    "top_level_full_refresh": (top_level_full_refresh, SAME),
-    "top_level_materialized": (top_level_materialized, "+materialized: judge_anchor_ledger"),
     "first_run_sampled": (first_run_sampled, SAME),
     "first_run_empty": (first_run_empty, SAME),
-    "later_build_empty": (later_build_empty, SAME),
     "retry_of_a_sampled_run": (retry_of_a_sampled_run, SAME),
     "retry_of_a_failed_freeze": (retry_of_a_failed_freeze, SAME),
     "two_runs_at_once": (two_runs_at_once, SAME),
@@ -236,16 +232,20 @@ EVENTS = {
     "retry_of_that_clone": (retry_of_that_clone, "Add --exclude package:judge_anchor"),
     "defer": (defer, "would be frozen a second time"),
     "defer_with_the_items_alone": (defer_with_the_items_alone, "Select the ledgers together"),
-    "defer_with_a_pin": (defer_with_a_pin_and_other_data, "missing, but the pinned digest is"),
-    "ledgers_dropped_with_a_pin": (ledgers_dropped_with_a_pin_and_other_data, "not the pinned set"),
     "source_edited": (source_edited, SAME),
     "source_overwritten": (source_overwritten, SAME),
     "source_purged": (source_purged, SAME),
+    "package_downgraded": (package_downgraded, "Upgrade the judge_anchor package"),
+    # These change the project's settings, so dbt parses it again.
+    "top_level_full_refresh": (top_level_full_refresh, SAME),
+    "top_level_materialized": (top_level_materialized, "+materialized: judge_anchor_ledger"),
+    "later_build_empty": (later_build_empty, SAME),
+    "defer_with_a_pin": (defer_with_a_pin_and_other_data, "missing, but the pinned digest is"),
+    "ledgers_dropped_with_a_pin": (ledgers_dropped_with_a_pin_and_other_data, "not the pinned set"),
+    "set_removed_and_put_back": (set_removed_and_put_back, SAME),
     "window_changed": (changed(before="2026-01-20"), NEW_SET),
     "size_changed": (changed(size=30), NEW_SET),
     "salt_changed": (changed(salt="pepper"), NEW_SET),
-    "set_removed_and_put_back": (set_removed_and_put_back, SAME),
-    "package_downgraded": (package_downgraded, "Upgrade the judge_anchor package"),
     "set_too_large": (changed(name="huge", size=100_001), "at most 100000"),
     "minimums_too_large": (changed(name="tiny", size=3), "Raise size, lower min_per_segment"),
 }
@@ -273,6 +273,7 @@ def freeze(new_project, engine):
     sources["sources"][0]["tables"][0]["config"] = {"event_time": "created_at"}
     project.write("models/sources.yml", yaml.safe_dump(sources))
     project.dbt("run", *ATTRIBUTE)
+    shutil.copytree(project.dir / "target", project.dir / "state")
     attribution = ledgers.attribution(project)
     assert list(attribution.status) == ["ok"]
     assert digests(project) == [ledgers.DIGEST]

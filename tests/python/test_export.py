@@ -9,12 +9,11 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 from harness import ledgers
-from harness.ledgers import ATTRIBUTE, DIGEST, ITEMS, SEALS, VERDICTS, command
+from harness.ledgers import ATTRIBUTE, DIGEST, FORMAT_1, ITEMS, SEALS, VERDICTS, command
 
 from judge_anchor.backup import files
+from judge_anchor.warehouse import Warehouse
 
-# Made-up data, as the first release exported it. Every later release must read these files.
-FORMAT_1 = Path(__file__).parent / "fixtures" / "export_format_1"
 MONITORS = "ledger_judge_anchor__monitor_buckets"
 TRAFFIC = "ledger_judge_anchor__traffic"
 
@@ -178,13 +177,19 @@ def test_a_damaged_export_is_refused_and_loads_nothing(empty, copy, name):
     assert ledgers.table_names(empty) == []
 
 
-def test_an_export_that_differs_from_the_pin_is_refused(new_project):
-    project = without_source(new_project, "duckdb", digest="a" * 64)
-    assert "does not hold the pinned set" in command(project, "restore", FORMAT_1).output
-    assert ledgers.table_names(project) == []
+def test_rows_lost_on_the_way_in_stop_the_restore(empty, monkeypatch):
+    monkeypatch.setattr(Warehouse, "insert", lambda *args: None)
+    assert "Run one at a time" in command(empty, "restore", FORMAT_1).output
+    assert ledgers.table_names(empty) == []
 
 
 def test_export_needs_ledgers_and_a_new_folder(empty, copy, tmp_path):
     assert "is not empty" in command(empty, "export", copy).output
     assert "has no ledgers" in command(empty, "export", tmp_path / "new").output
     assert list(tmp_path.iterdir()) == [copy]
+
+
+def test_an_export_that_differs_from_the_pin_is_refused(empty, monkeypatch):
+    monkeypatch.setitem(empty.settings, "anchor_sets", [ledgers.anchor_set(digest="a" * 64)])
+    assert "does not hold the pinned set" in command(empty, "restore", FORMAT_1).output
+    assert ledgers.table_names(empty) == []

@@ -62,7 +62,8 @@ def story(new_project, engine):
         project.sql(statement.format(name))
     seen.tested = project.dbt("test", *OURS, "--exclude", "pinned", check=False)
     project.sql("alter table unsealed drop column frozen_digest")
-    names = ["kept", "pinned", "unsealed"]
+    project.write("models/clash.sql", "{{ judge_anchor.freeze_table() }} select 1 as field_hashes")
+    names = ["kept", "pinned", "unsealed", "clash"]
     seen.second = project.dbt("build", "--full-refresh", "--select", *names, check=False)
     return seen
 
@@ -100,6 +101,10 @@ def test_a_pin_catches_a_table_frozen_again_from_other_data(story):
 def test_rows_without_a_seal_are_never_replaced(story):
     assert "holds rows without a seal" in said(story.second)
     assert len(ledgers.rows(story.project, "unsealed")) == 10
+
+
+def test_a_column_named_like_the_seal_is_refused(story):
+    assert "clash selects a column called field_hashes" in said(story.second)
 
 
 def test_clone_can_neither_replace_it_nor_stand_in_for_it(story):

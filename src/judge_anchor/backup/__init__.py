@@ -1,1 +1,1 @@
-"""The ledgers as a folder of files, and back. Seals are verified in SQL, by the package's macros."""
+"""The ledgers as a folder of files, and back. The package's macros verify the seals."""

@@ -1,5 +1,7 @@
 """A small made-up history, and ways to look at and damage its ledgers."""
 
+from pathlib import Path
+
 import pandas as pd
 from click.testing import CliRunner
 
@@ -12,6 +14,8 @@ ERASURES = "ledger_judge_anchor__erasures"
 ANSWERS = "ledger_judge_anchor__judge_answers"
 FREEZE = ["--select", f"+{ITEMS}"]
 ATTRIBUTE = ["--select", "+judge_anchor__attribution", "+judge_anchor__anchor_sets"]
+# Made-up data, as the first release exported it. Every later release must read these files.
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "export_format_1"
 # Of anchor_set() over history(), on every engine and in every release.
 DIGEST = "9c56c52acf0ea0ca4bf7d92f5e35038935d4db0ef2df95634cc3b980ffc73e71"
 AWKWARD = [
