@@ -209,9 +209,11 @@ def set_removed_and_put_back(project):
 
 
 def package_downgraded(project):
-    project.sql("insert into ledger_judge_anchor__versions values (null, 2)")
+    versions = "ledger_judge_anchor__versions"
+    project.sql(f"insert into {versions} values (null, 2)")
     done = fails(project, "run", *FREEZE)
-    project.sql("delete from ledger_judge_anchor__versions where format_version = 2")
+    project.sql(f"drop trigger if exists judge_anchor__refuse_change on {versions}")
+    project.sql(f"delete from {versions} where format_version = 2")
     return done
 
 

@@ -12,7 +12,6 @@ from harness import ledgers
 from harness.ledgers import ATTRIBUTE, DIGEST, FORMAT_1, ITEMS, SEALS, VERDICTS, command
 
 from judge_anchor.backup import files
-from judge_anchor.warehouse import Warehouse
 
 MONITORS = "ledger_judge_anchor__monitor_buckets"
 TRAFFIC = "ledger_judge_anchor__traffic"
@@ -178,7 +177,7 @@ def test_a_damaged_export_is_refused_and_loads_nothing(empty, copy, name):
 
 
 def test_rows_lost_on_the_way_in_stop_the_restore(empty, monkeypatch):
-    monkeypatch.setattr(Warehouse, "insert", lambda *args: None)
+    monkeypatch.setattr("judge_anchor.backup.restore._load", lambda *args: None)
     assert "Run one at a time" in command(empty, "restore", FORMAT_1).output
     assert ledgers.table_names(empty) == []
 

@@ -1,7 +1,9 @@
 """Loads an export into a target: first into tables beside the ledgers, where it is verified."""
 
+import itertools
 import json
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,7 +11,9 @@ from typing import Literal
 from judge_anchor.backup.files import Manifest, read_ledger, read_manifest
 from judge_anchor.errors import BadInput
 from judge_anchor.project import Project
-from judge_anchor.warehouse import Warehouse
+from judge_anchor.warehouse import Row, Warehouse
+
+BATCH_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ def restore(project: Project, folder: Path, repair: bool = False) -> tuple[list[
     try:
         with project.warehouse() as warehouse, warehouse.transaction():
             for name, ledger in manifest.ledgers.items():
-                warehouse.insert(tables[name], ledger.columns, read_ledger(folder, name, ledger))
+                _load(warehouse, tables[name], ledger.columns, read_ledger(folder, name, ledger))
         finished = project.operation(
             "_finish_restore",
             digests=manifest.anchor_sets,
@@ -53,6 +57,17 @@ def restore(project: Project, folder: Path, repair: bool = False) -> tuple[list[
         for name, digest in manifest.anchor_sets.items()
     ]
     return sets, done["added_count"]
+
+
+def _load(warehouse: Warehouse, table: str, columns: dict[str, str], rows: Iterator[Row]) -> None:
+    """DuckDB reads one JSON array many times faster than as many rows of constants."""
+    if warehouse.engine != "duckdb":
+        warehouse.insert(table, columns, rows)
+        return
+    shape = warehouse.literal(json.dumps([columns]))
+    while batch := list(itertools.islice(rows, BATCH_ROWS)):
+        array = f"from_json_strict({warehouse.literal(json.dumps(batch))}, {shape})"
+        warehouse.query(f"insert into {table} by name select unnest({array}, recursive := true)")
 
 
 def _refuse_unknown(manifest: Manifest, warehouse: Warehouse) -> None:
