@@ -5,7 +5,7 @@
     {{ return(adapter.dispatch('json_text', 'judge_anchor')(expression, keys)) }}
 {%- endmacro %}
 
-{% macro duckdb__json_text(expression, keys) -%}
+{% macro default__json_text(expression, keys) -%}
     {%- set pointer %}{% for key in keys %}/{{ key | replace('~', '~0') | replace('/', '~1') }}{% endfor %}{% endset -%}
     json_extract_string(try_cast({{ expression }} as json), {{ judge_anchor.quote_text(pointer or '$') }})
 {%- endmacro %}
@@ -35,7 +35,7 @@
         judge_anchor.cast_as(expression, 'bigint'))) }}
 {%- endmacro %}
 
-{% macro duckdb__from_epoch_milliseconds(expression) -%} epoch_ms({{ expression }}) {%- endmacro %}
+{% macro default__from_epoch_milliseconds(expression) -%} epoch_ms({{ expression }}) {%- endmacro %}
 
 {% macro postgres__from_epoch_milliseconds(expression) -%}
     ({{ judge_anchor.literal('1970-01-01', 'timestamp') }} + {{ expression }} * interval '1 millisecond')
