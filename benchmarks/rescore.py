@@ -1,7 +1,7 @@
 """Times 3,000 calls to a loopback judge that takes 200 ms each: python -m benchmarks.rescore
 
-The clock covers what judge-anchor rescore does between its two dbt runs: loading the SDK, the calls,
-the journal, and storing the run on DuckDB.
+The clock covers what judge-anchor rescore does between its two dbt runs: loading the SDK, the
+calls, the journal, and storing the run on DuckDB.
 """
 
 import argparse

@@ -148,7 +148,8 @@ def test_on_nq301_kappa_matches_statsmodels(nq301):
     rows = nq301.mart("human_agreement").query("run_id != '(frozen)'")
     assert len(rows) == 3
     frozen = nq301.mart("anchor_items").output_id
-    both = nq301.scores.merge(nq301.labels, on="output_id").query("output_id in @frozen")
+    both = nq301.scores.merge(nq301.labels, on="output_id")
+    both = both[both.output_id.isin(frozen)]
     for row in rows.itertuples():
         judged = both[both.judge_version == row.judge_version]
         expected = cohens_kappa(pd.crosstab(judged.score_x, judged.score_y)).kappa

@@ -275,3 +275,10 @@ def test_a_file_that_is_no_batch_result_is_refused(tmp_path, content, message):
     (tmp_path / "results").write_bytes(content)
     with pytest.raises(BadInput, match=message):
         batch.read_results([tmp_path / "results"])
+
+
+def test_an_answer_is_stored_under_the_queues_run_id(open_run):
+    with open_run(1) as run:
+        run.add([{"rubric": "overall", "output_id": "0", "run_id": "second look"}])
+        Caller().finish(run)
+        assert [row["run_id"] for row in run.rows([])] == [run.id, "second look"]

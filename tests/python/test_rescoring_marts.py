@@ -188,3 +188,19 @@ def test_the_sample_is_the_documented_hash_on_every_engine(project):
     assert list(rows.a) == list(positions < 0.1)
     assert list(rows.b) == list(positions < 0.5)
     assert rows.a.mean() == pytest.approx(0.1, abs=0.015)
+
+
+def test_the_monitors_requests_go_to_the_live_version_under_their_run_id(project):
+    project.sql(
+        "insert into int_judge_anchor__monitor_requests "
+        "(anchor_set, rubric, output_id, reason, run_id) values "
+        "('jan', 'half_done', 'jan-00', 'interleave', null), "
+        "('jan', 'half_done', 'jan-59', 'follow_up', 'second look')"
+    )
+    project.dbt("run", "--select", "judge_anchor__rescore_queue")
+    assert queued(project, "half_done") == {
+        ("c2", "interleave"): ["jan-00"],
+        ("c2", "follow_up"): ["jan-59"],
+        ("c2", "new_version"): ANCHORS[45:59],
+    }
+    assert list(project.mart("rescore_queue").run_id.dropna()) == ["second look"]

@@ -18,10 +18,12 @@ class Limits:
 
     def is_moved(self, shift: Row) -> bool:
         """A segment may be a handful of anchors, so its interval must also leave out zero."""
-        size = abs(shift["shift"] or 0) - ROUNDING
+        size: float = abs(shift["shift"] or 0) - ROUNDING
         if shift["segment"] is None:
             return size > self.tolerance
-        return size > self.segment_tolerance and shift["shift_lower"] * shift["shift_upper"] > 0
+        return (
+            size > self.segment_tolerance and not shift["shift_lower"] <= 0 <= shift["shift_upper"]
+        )
 
 
 @dataclass

@@ -1,0 +1,49 @@
+# A GitHub Actions workflow for a dbt project on Postgres. Save it as .github/workflows/judge-gate.yml.
+#
+# It expects a requirements.txt that installs judge-anchor, and a profiles.yml with the targets prod
+# and ci. Both read the same sources; ci builds in the schema {{ env_var('CI_SCHEMA') }}.
+name: Judge gate
+
+on:
+  pull_request:
+    paths: [dbt_project.yml, "judges/**"]
+
+permissions:
+  contents: read
+  pull-requests: write
+
+concurrency: judge-gate-${{ github.event.number }}
+
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    env:
+      # One schema per pull request, so that a later push reuses the trial of an unchanged judge.
+      CI_SCHEMA: judge_gate_${{ github.event.number }}
+      DBT_ENV_SECRET_PASSWORD: ${{ secrets.WAREHOUSE_PASSWORD }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install -r requirements.txt && dbt deps
+
+      - name: Copy the anchors and their re-scores, and build the inputs
+        run: |
+          judge-anchor export "$RUNNER_TEMP/ledgers" --target prod
+          judge-anchor restore "$RUNNER_TEMP/ledgers" --target ci
+          dbt run --target ci --select +stg_judge_anchor__outputs +stg_judge_anchor__scores
+
+      - name: Measure the candidate
+        run: judge-anchor gate --target ci --tolerance 0.02 --max-calls 2000 --summary gate.md
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+
+      - name: Post the summary
+        if: ${{ !cancelled() && hashFiles('gate.md') != '' }}
+        run: |
+          cat gate.md >> "$GITHUB_STEP_SUMMARY"
+          gh pr comment "$PR" --body-file gate.md
+        env:
+          GH_TOKEN: ${{ github.token }}
+          PR: ${{ github.event.number }}
