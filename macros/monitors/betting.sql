@@ -8,6 +8,12 @@
 {% macro _arms() %}{{ return(range(1, 9) | list) }}{% endmacro %}
 
 
+{# The ledger's columns that add up over the rows of a bucket. #}
+{% macro _summed_columns() %}
+    {{ return(['item_count', 'scored_count'] + judge_anchor._arms() | map('replace', '', 'gain_', 1) | list) }}
+{% endmacro %}
+
+
 {# Logarithms are summed as whole billionths, so that no sum depends on the order of its rows. #}
 {% macro _billionths(logarithm) -%}
     {{ judge_anchor.cast_as('floor(1e9 * ' ~ logarithm ~ ')', 'bigint') }}
@@ -40,7 +46,7 @@
 {# The log of the share of the budget that a bet started in the nth bucket gets. The shares sum to
    1, so a monitor may restart in every bucket for ever (Shin, Ramdas and Rinaldo). #}
 {% macro _log_start_weight(n) -%}
-    ln(30 / (({{ n }} + 29e0) * ({{ n }} + 30e0)))
+    ln({{ judge_anchor.safe_ratio(30, '(' ~ n ~ ' + 29) * (' ~ n ~ ' + 30)') }})
 {%- endmacro %}
 
 

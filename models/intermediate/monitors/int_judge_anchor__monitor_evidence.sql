@@ -15,7 +15,7 @@ steps as (
         counted_at,
         -- The count runs on through acknowledgements, so that the budget holds for all time.
         row_number() over (partition by {{ series }} order by counted_at) as bucket_number,
-        {%- for column in ['item_count', 'scored_count'] + arms | map('string') | map('replace', '', 'gain_', 1) | list %}
+        {%- for column in judge_anchor._summed_columns() %}
         {{ judge_anchor.cast_as('sum(' ~ column ~ ')', 'bigint') }} as {{ column }},
         {%- endfor %}
         max(bound) as bound,

@@ -3,7 +3,7 @@
 {{ judge_anchor.guard_ledger() }}
 {%- set unit = judge_anchor.setting('monitor_bucket') %}
 {%- set series = ['anchor_set', 'monitor', 'rubric', 'segment'] %}
-{%- set sums = ['item_count', 'scored_count'] + judge_anchor._arms() | map('string') | map('replace', '', 'gain_', 1) | list %}
+{%- set sums = judge_anchor._summed_columns() %}
 with bets as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__system_bets') }}
     union all

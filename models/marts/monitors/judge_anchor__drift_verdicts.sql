@@ -92,8 +92,8 @@ select
                 else ' The product is not monitored here: the baseline is too small or too low.'
             end
             || case
-                when is_judge_verified then ''
-                when has_stale_anchors then ' Judge unverified: no anchor was re-scored since ' || {{ judge_anchor.date_text('last_rescored_at') }} || '.'
+                when is_judge_verified or (verdict in ('system', 'judge', 'both') and not has_stale_anchors) then ''
+                when has_stale_anchors then ' Judge unverified: no routine re-score since ' || {{ judge_anchor.date_text('last_rescored_at') }} || '.'
                 else ' Judge unverified: closed buckets hold a recent re-score by the live judge for under half of the anchors.'
             end
             || case when is_much_unscored then ' Over 5% of the last 7 days of answers are unscored, which can hide a fall.' else '' end

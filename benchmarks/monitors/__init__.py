@@ -1,0 +1,1 @@
+"""Seeded error rates of the monitors, measured through the package's own SQL."""
