@@ -103,7 +103,7 @@ def clearing_pass(differences, baseline_variance):
 
 
 def rolling_z(differences, window=100):
-    """The largest |z| of the last `window` anchor differences. Axes: bucket, stream, rubric, call."""
+    """The largest |z| of the last `window` differences. Axes: bucket, stream, rubric, call."""
     reach = window // differences.shape[-1]
     recent = np.lib.stride_tricks.sliding_window_view(differences, reach, axis=0)
     z = recent.mean(axis=(-2, -1)) / recent.std(axis=(-2, -1), ddof=1) * np.sqrt(window)

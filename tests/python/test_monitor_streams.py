@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from harness.scenario import assert_same_rows, row, rows
 
 from benchmarks.monitors import build, measures
 from benchmarks.monitors.reference import clearing_pass
 from benchmarks.monitors.streams import END, Setup, Streams
 from benchmarks.monitors.worlds import ONE_CELL, ONE_SEGMENT, MadeUp
-from harness.scenario import assert_same_rows, row, rows
 
 # Every output of the baseline is an anchor, so the package draws the ones that numpy used.
 SETUP = Setup(2, 2, 100, 100, 20, rescore_every_days=10, min_sample_probability=0.25)
@@ -106,7 +106,7 @@ def test_the_follow_up_clears_the_judge_on_the_pass_that_numpy_does(built, strea
     regressed = streams["regressed"]
     found = row(built[2], app="regressed", verdict="system")
     day = (found.system_alarm_at - END).days
-    answers = regressed.answers.query("rubric == 0 and segment == 0 and day == @day and run > 0")
+    answers = regressed.answers.query(f"rubric == 0 and segment == 0 and day == {day} and run > 0")
     passes = answers.pivot(index="run", columns="item", values="score").to_numpy()
     expected = clearing_pass(
         passes - regressed.anchor.levels[0, 0, 0], regressed.anchor.baseline_variance()[0, 0]

@@ -7,7 +7,6 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
-
 from harness.scenario import JAN, Scenario, assert_same_rows, row, rows, verdicts
 
 # Each segment has 150 anchors, and 50 outputs a day.

@@ -27,7 +27,8 @@ calibration as (
     inner join {{ ref('judge_anchor', 'int_judge_anchor__traffic') }} as traffic
         on
             {{ judge_anchor.same_keys('epochs', 'traffic', ['app', 'rubric', 'segment']) }}
-            and epochs.level_from <= traffic.bucket_start and epochs.level_before >= {{ judge_anchor._bucket_end('traffic.bucket_start') }}
+            and epochs.level_from <= traffic.bucket_start
+            and epochs.level_before >= {{ judge_anchor._bucket_end('traffic.bucket_start') }}
     where traffic.role = 'live' and traffic.problem is null
 ),
 

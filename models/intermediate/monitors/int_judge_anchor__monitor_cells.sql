@@ -73,7 +73,8 @@ select
     max(traffic.last_scored_at) over same_rubric as last_scored_at,
     checks.last_rescored_at,
     coalesce(
-        max(traffic.last_scored_at) over same_rubric <= {{ judge_anchor.time_plus(now, -judge_anchor.setting('stale_after_hours'), 'hour') }},
+        max(traffic.last_scored_at) over same_rubric
+        <= {{ judge_anchor.time_plus(now, -judge_anchor.setting('stale_after_hours'), 'hour') }},
         true
     ) as has_stale_traffic,
     coalesce(checks.last_rescored_at < {{ anchors_fresh_from }}, false) as has_stale_anchors,

@@ -95,7 +95,8 @@ needs as (
         max(daily_output_count) as daily_output_count,
         max(anchor_rate) as anchor_rate,
         max(1.25 * anchor_calls / (head_start + {{ guard_window }})) as needed_anchor_rate,
-        max(ceil(1.25 * anchor_calls / anchor_rate - head_start)) as needed_guard_window,
+        {%- set window = 'max(ceil(1.25 * anchor_calls / anchor_rate - head_start))' %}
+        {{ judge_anchor.cast_as(judge_anchor.clipped(window, 0, '1e15'), 'bigint') }} as needed_guard_window,
         count(case when anchor_calls is null and head_start is not null then 1 end) > 0 as is_blind
     from races
     group by anchor_set, rubric
@@ -109,7 +110,7 @@ select
     anchor_rate,
     case when not is_blind then needed_anchor_rate end as needed_anchor_rate,
     {{ judge_anchor.literal(guard_window, 'bigint') }} as guard_window,
-    {{ judge_anchor.cast_as('case when not is_blind then ' ~ judge_anchor.clipped('needed_guard_window', 0, '1e15') ~ ' end', 'bigint') }} as needed_guard_window,
+    case when not is_blind then needed_guard_window end as needed_guard_window,
     case
         when anchor_rate is null then 'The race is unknown until the live judge has re-scored some anchors.'
         when is_blind then 'The anchors are too few or too noisy to notice a judge that is stricter by 0.1. Freeze a larger set.'
@@ -117,8 +118,8 @@ select
             then
                 'The anchors may lose the race, so guard_verdict may blame the product for a stricter judge. Re-score '
                 || {{ judge_anchor.count_text('ceil(needed_anchor_rate * daily_output_count)') }} || ' anchors a day instead of '
-                || {{ judge_anchor.count_text('ceil(anchor_rate * daily_output_count - 1e-9)') }} || ', or set judge_anchor__guard_window to '
-                || {{ judge_anchor.count_text('least(needed_guard_window, 1e15)') }} || '.'
+                || {{ judge_anchor.count_text('ceil(anchor_rate * daily_output_count - 1e-9)') }}
+                || ', or set judge_anchor__guard_window to ' || {{ judge_anchor.count_text('needed_guard_window') }} || '.'
         else 'The anchors are re-scored often enough for the guard window.'
     end as summary,
     case

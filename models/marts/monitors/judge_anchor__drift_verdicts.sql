@@ -74,12 +74,17 @@ select
         else
             case
                 when verdict = 'none' then 'No alarm.'
-                when system_alarm_at is null then {{ moved }} || case when has_judge_fallen then ': it is stricter.' else ': it is more lenient.' end
+                when system_alarm_at is null
+                    then {{ moved }} || case when has_judge_fallen then ': it is stricter.' else ': it is more lenient.' end
                 when verdict = 'system' then {{ fell }} || ', and the anchors clear the judge: the product got worse.'
-                when verdict = 'both' then {{ fell }} || ', and the judge does not explain it: the product got worse. ' || {{ moved }} || ' too.'
-                when verdict = 'judge' then {{ fell }} || ', and the judge is stricter. The product is unknown until that is acknowledged.'
+                when verdict = 'both'
+                    then {{ fell }} || ', and the judge does not explain it: the product got worse. ' || {{ moved }} || ' too.'
+                when verdict = 'judge'
+                    then {{ fell }} || ', and the judge is stricter. The product is unknown until that is acknowledged.'
                 when anchor_count < {{ judge_anchor._fewest_clearing_anchors() }}
-                    then {{ fell }} || '. The segment has ' || {{ judge_anchor.count_text('anchor_count') }} || ' anchors, too few to clear the judge.'
+                    then
+                        {{ fell }} || '. The segment has ' || {{ judge_anchor.count_text('anchor_count') }}
+                        || ' anchors, too few to clear the judge.'
                 else {{ fell }} || ', and the anchors have not said why. Score the re-score queue.'
             end
             || case
@@ -93,7 +98,8 @@ select
             end
             || case
                 when is_judge_verified or (verdict in ('system', 'judge', 'both') and not has_stale_anchors) then ''
-                when has_stale_anchors then ' Judge unverified: no routine re-score since ' || {{ judge_anchor.date_text('last_rescored_at') }} || '.'
+                when has_stale_anchors
+                    then ' Judge unverified: no routine re-score since ' || {{ judge_anchor.date_text('last_rescored_at') }} || '.'
                 else ' Judge unverified: closed buckets hold a recent re-score by the live judge for under half of the anchors.'
             end
             || case when is_much_unscored then ' Over 5% of the last 7 days of answers are unscored, which can hide a fall.' else '' end
