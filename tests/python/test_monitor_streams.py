@@ -30,9 +30,9 @@ def inputs(streams):
     """The outputs and scores that a user would hold."""
 
     def named(frame, day):
+        places = zip(frame.assign(day=day).day, frame.segment, frame["item"], strict=True)
         return frame.assign(
-            output_id=f"{streams.name}/"
-            + frame.assign(day=day)[["day", "segment", "item"]].astype(str).agg("/".join, axis=1),
+            output_id=[f"{streams.name}/{place}" for place in places],
             segment="s" + frame.segment.astype(str),
             rubric="r" + frame.rubric.astype(str),
             scored_at=day_at(frame.day),
@@ -146,6 +146,7 @@ def test_ten_years_of_a_million_outputs_a_day_do_not_overflow(new_project, postg
     assert not better.is_alarmed.any()
 
 
+@pytest.mark.ci_only
 def test_a_small_benchmark(tmp_path):
     project = build.new_project(tmp_path)
     rates = measures.false_alarms(project, 0.04)
