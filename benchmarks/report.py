@@ -13,7 +13,7 @@ import yaml
 
 START = pd.Timestamp("2025-01-01")
 RESCORED_FROM = START + pd.Timedelta(days=60)
-# Outputs, days, segments, graded rubrics and anchor sets. The second passes every limit of the page.
+# Outputs, days, segments, graded rubrics and anchor sets. The second passes the page's limits.
 CASES = [(10_000, 180, 5, 1, 1), (250_000, 500, 40, 8, 2)]
 
 

@@ -105,7 +105,7 @@ def trend(rates: Sequence[Row], period: str, events: Sequence[tuple[dt.date, str
     axes.set_xlim(days[0] - margin, days[-1] + margin)
     room = 2.6 * margin
     starts = {day: row["period_start"] for day, row in zip(days, rates, strict=True)}
-    starts = _spaced(starts, room if period in ("day", "week") else 0.78 * room)
+    starts = _spaced(starts, room)
     axes.set_xticks(list(starts), [_tick(start, period) for start in starts.values()])
     marks = {date2num(start): label for start, label, _ in events}
     for x in marks:

@@ -112,9 +112,8 @@ class Marts:
         in_period = f"{where} and period_start = date '{start}'" if start else "1 = 0"
         until = f" and period_start <= date '{start}'" if start and self._selection.period else ""
         answers = self._first("attribution", in_period, "period_start").rows
-        size = " + ".join(
-            f"abs(coalesce({part}_contribution, 0))" for part in ("judge", "mix", "product")
-        )
+        size = "abs(judge_contribution) + abs(product_contribution)"
+        size = f"coalesce({size}, abs(mix_contribution), 0)"
         return View(
             key,
             answers[0] if answers else None,
