@@ -166,8 +166,8 @@ class Marts:
         return Paths(paths, ends.left_out)
 
     def _flips(self, runs: list[Row]) -> Listing:
-        """Some flips of each direction, from the latest re-score that was no candidate's."""
-        run = next((run for run in runs if not run["is_candidate"]), None)
+        """Some flips of each direction, from the latest run with any that was no candidate's."""
+        run = next((run for run in runs if run["churn_rate"] and not run["is_candidate"]), None)
         if run is None:
             return Listing([], 0)
         where = self._matching(run, *CHAPTER_KEYS, "judge_version", "run_id")
