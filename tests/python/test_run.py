@@ -201,9 +201,11 @@ def test_a_folder_in_use_is_left_alone(folder):
 
 
 def test_a_prompt_is_found_from_the_config_files_folder(tmp_path):
-    (tmp_path / "c.yml").write_text("judge_anchor__judges: [{version: v5, prompt_file: v5.md}]")
+    (tmp_path / "c.yml").write_text(
+        "judge_anchor__judges: [{version: v5, prompt_file: v5.md, system_prompt_file: s.md}]"
+    )
     [judge] = read_config(tmp_path / "c.yml", tmp_path / "a" / "b").settings["judges"]
-    assert judge["prompt_file"] == "../../v5.md"
+    assert (judge["prompt_file"], judge["system_prompt_file"]) == ("../../v5.md", "../../s.md")
 
 
 @pytest.mark.parametrize(

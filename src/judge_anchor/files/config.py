@@ -36,9 +36,10 @@ def read_config(path: Path, project_dir: Path) -> Config:
     renames = _renames(settings.pop("columns", None), f"columns in {path}")
     # The file names a prompt from its own folder, and the project from the project's.
     for judge in entries(settings.get("judges")):
-        if isinstance(judge.get("prompt_file"), str):
-            prompt = (path.parent / judge["prompt_file"]).resolve()
-            judge["prompt_file"] = os.path.relpath(prompt, project_dir.resolve())
+        for key in ("prompt_file", "system_prompt_file"):
+            if isinstance(judge.get(key), str):
+                prompt = (path.parent / judge[key]).resolve()
+                judge[key] = os.path.relpath(prompt, project_dir.resolve())
     return Config({n: value for n, value in settings.items() if n not in INPUTS}, renames)
 
 
