@@ -8,6 +8,8 @@ import pytest
 from harness import ledgers
 from harness.ledgers import ANSWERS, ATTRIBUTE, BASELINES, ITEMS, PARTS, SEALS, VERDICTS, said
 
+pytestmark = ledgers.postgres_only_in_ci
+
 OWN = "anchor_set = '{name}'"
 ONE = OWN + " and output_id = 'J07'"
 ITEM_COPY = (

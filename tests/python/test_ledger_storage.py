@@ -7,8 +7,9 @@ import pytest
 from harness import ledgers
 from harness.ledgers import FREEZE, ITEMS, SEALS
 
+pytestmark = pytest.mark.ci_only
 
-@pytest.mark.ci_only
+
 def test_compile_and_docs_work_before_the_first_run(new_project, engine):
     project = ledgers.history_project(new_project, engine)
     project.write("models/mine.sql", "{{ judge_anchor.freeze_table() }} select 1 as one")

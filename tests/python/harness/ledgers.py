@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from click.testing import CliRunner
 
 from harness.data import JANUARY
@@ -18,6 +19,9 @@ ATTRIBUTE = ["--select", "+judge_anchor__attribution", "+judge_anchor__anchor_se
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "export_format_1"
 # Of anchor_set() over history(), on every engine and in every release.
 DIGEST = "9c56c52acf0ea0ca4bf7d92f5e35038935d4db0ef2df95634cc3b980ffc73e71"
+postgres_only_in_ci = pytest.mark.parametrize(
+    "engine", ["duckdb", pytest.param("postgres", marks=pytest.mark.ci_only)], scope="module"
+)
 AWKWARD = [
     'it\'s "quoted"',
     "back\\slash \\n \\",
