@@ -84,13 +84,11 @@
 
 {# An erased output is never frozen again. #}
 {% macro _eligible_outputs(scratch) -%}
-    select distinct anchor_set, output_id, segment
+    select distinct answers.anchor_set, answers.output_id, answers.segment
     from {{ scratch.answers }} as answers
-    where {{ judge_anchor.read_score() }} is not null
-        and not exists (
-            select 1 from {{ judge_anchor.ledger_relation('ledger_judge_anchor__erasures') }} as erasures
-            where erasures.output_id = answers.output_id
-        )
+    left join {{ judge_anchor.ledger_relation('ledger_judge_anchor__erasures') }} as erasures
+        on answers.output_id = erasures.output_id
+    where {{ judge_anchor.read_score() }} is not null and erasures.output_id is null
 {%- endmacro %}
 
 
