@@ -42,7 +42,10 @@ outputs_since as (
         sum(case when outputs.bucket_end > alarms.alarm_at then outputs.output_count else 0 end) over (
             partition by alarms.app, alarms.alarm_at order by outputs.bucket_end rows unbounded preceding
         ) as output_count
-    from (select distinct app, alarm_at from alarms where monitor = 'system') as alarms
+    from (
+        select distinct app, alarm_at from alarms
+        where monitor = 'system'
+    ) as alarms
     inner join outputs on alarms.app = outputs.app and alarms.alarm_at <= outputs.bucket_end
 ),
 

@@ -42,7 +42,8 @@ moments as (
             'cheap_mean': 'cheap_score_value', 'cheap_square': 'cheap_score_value * cheap_score_value',
             'paired_mean': 'score_value + 0 * cheap_score_value', 'product_mean': 'score_value * cheap_score_value',
         }.items() %}
-        sum({{ weight }} * ({{ value }})) / sum(case when {{ value }} is not null then {{ weight }} end) as {{ name }}{{ ',' if not loop.last }}
+        sum({{ weight }} * ({{ value }})) / sum(case when {{ value }} is not null then {{ weight }} end) as {{ name }}
+        {{- ',' if not loop.last }}
         {%- endfor %}
     from calibration
     where score_value is not null
