@@ -175,7 +175,7 @@ def ledgers_dropped_with_a_pin_and_other_data(project):
     ledgers.drop_ledgers(project)
     done = fails(project, "build", *FREEZE, "--indirect-selection", "buildable")
     assert not digests(project)
-    project.load(**ledgers.history()).dbt("run", *FREEZE)
+    project.load(**ledgers.history()).dbt("run", *ATTRIBUTE)
     return done
 
 
