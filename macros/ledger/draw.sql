@@ -1,8 +1,9 @@
 {# The stratified draw: anchor_set, output_id and segment of each anchor.
 
    `eligible` holds anchor_set, output_id and segment, once per id; `sets` holds anchor_set, size,
-   min_per_segment and salt. A set with fewer eligible outputs than its size gets no rows. #}
-{% macro _draw(eligible, sets) -%}
+   min_per_segment and salt. A set with fewer eligible outputs than its size gets no rows.
+   `largest_size` is a constant bound, with which an engine can keep the top rows without a sort. #}
+{% macro _draw(eligible, sets, largest_size) -%}
     with places as (
         {{ judge_anchor._places(eligible, sets) }}
     ),
@@ -28,7 +29,7 @@
 
     select anchor_set, output_id, segment
     from ranked
-    where draw_rank <= place_count
+    where draw_rank <= {{ largest_size | int }} and draw_rank <= place_count
 {%- endmacro %}
 
 

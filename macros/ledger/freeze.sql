@@ -17,7 +17,8 @@
     {% do judge_anchor._check_scales('select *, output_count as row_count from ' ~ scratch.baselines) %}
     {% do scratch.update(eligible=judge_anchor.create_scratch('eligible', judge_anchor._eligible_outputs(scratch))) %}
     {% set eligible_counts = judge_anchor._count_eligible(scratch.eligible, scratch.sets) %}
-    {% do scratch.update(drawn=judge_anchor.create_scratch('drawn', judge_anchor._draw(scratch.eligible, scratch.sets))) %}
+    {% do scratch.update(drawn=judge_anchor.create_scratch('drawn', judge_anchor._draw(
+        scratch.eligible, scratch.sets, due | map(attribute='size') | max))) %}
     {% do scratch.update(verdicts=judge_anchor.create_scratch('verdicts', judge_anchor._frozen_verdicts(scratch))) %}
     {% do scratch.update({'items': judge_anchor.create_scratch('items', judge_anchor._frozen_items(scratch, due))}) %}
     {% do scratch.update(seals=judge_anchor.create_scratch('seals', judge_anchor._new_seals(scratch))) %}

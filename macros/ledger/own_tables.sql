@@ -29,7 +29,7 @@
     select *
     from draw_rows
     where {{ judge_anchor.cast_as(id_column, 'text') }} in (
-        select drawn.output_id from ({{ judge_anchor._draw('draw_ids', 'draw_plan') }}) as drawn
+        select drawn.output_id from ({{ judge_anchor._draw('draw_ids', 'draw_plan', size) }}) as drawn
     )
 {%- endmacro %}
 
