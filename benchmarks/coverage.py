@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-
 from harness.user_project import UserProject
 
 PARTS = ["total", "judge", "mix", "product"]

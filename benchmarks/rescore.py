@@ -7,24 +7,19 @@ calls, the journal, and storing the run on DuckDB.
 import argparse
 import math
 import multiprocessing
-import sys
 import tempfile
 import threading
 import time
 from pathlib import Path
 
 import pandas as pd
+from harness.user_project import UserProject
+from judge_server import completion, serving
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path[:0] = [str(ROOT / "src"), str(ROOT / "tests" / "python")]
-
-from harness.user_project import UserProject  # noqa: E402
-from judge_server import completion, serving  # noqa: E402
-
-from judge_anchor.project import Project  # noqa: E402
-from judge_anchor.rescoring.asking import Caller  # noqa: E402
-from judge_anchor.rescoring.queue import QUEUE, open_work, queued  # noqa: E402
-from judge_anchor.rescoring.workspace import Workspace  # noqa: E402
+from judge_anchor.project import Project
+from judge_anchor.rescoring.asking import Caller
+from judge_anchor.rescoring.queue import QUEUE, open_work, queued
+from judge_anchor.rescoring.workspace import Workspace
 
 LATENCY = 0.2
 

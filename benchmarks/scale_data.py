@@ -56,8 +56,8 @@ def scores_sql(shape, first_day, end_day):
             'rubric_' || cast(rubric as text) as rubric,
             cast(case
                 when i % 101 = 0 and attempt = 0 then null
-                when score_draw < 40 * (segment_draw % 8) + case when {is_late} then 600 else 550 end
-                    then 1
+                when score_draw < 40 * (segment_draw % 8)
+                    + case when {is_late} then 600 else 550 end then 1
                 else 0
             end as float8) as score,
             case when {is_late} then 'v2' else 'v1' end as judge_version

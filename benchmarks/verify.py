@@ -6,13 +6,10 @@ import json
 import sys
 import tempfile
 import time
-from pathlib import Path
 
-sys.path[:0] = [str(Path(__file__).resolve().parents[1] / "tests" / "python")]
-
-from harness import ledgers  # noqa: E402
-from harness.postgres import running_postgres  # noqa: E402
-from harness.user_project import UserProject  # noqa: E402
+from harness import ledgers
+from harness.postgres import running_postgres
+from harness.user_project import UserProject
 
 MD5_CHARACTERS = 32
 

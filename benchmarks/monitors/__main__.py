@@ -1,15 +1,10 @@
 """python -m benchmarks.monitors [--scale 0.1] [TABLE ...]"""
 
 import functools
-import sys
 import tempfile
 import time
-from pathlib import Path
 
 import click
-
-sys.path.append(str(Path(__file__).resolve().parents[2] / "tests" / "python"))
-
 from harness.data import SHARED
 
 from benchmarks.monitors import measures

@@ -1,8 +1,14 @@
+import gc
 import os
 
 import pytest
+from dbt_common.tests import enable_test_caching
 from harness.postgres import NO_BINARIES, find_binaries, running_postgres
 from harness.user_project import UserProject
+
+# Each takes seconds off every dbt invocation in this process.
+enable_test_caching()
+gc.set_threshold(200_000)
 
 
 @pytest.fixture(scope="session")

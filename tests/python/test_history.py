@@ -108,7 +108,8 @@ def test_only_days_that_changed_are_read_again_however_old(example):
     example.sql(
         """update scores set score = 1 where score = 0 and scored_at >= '2026-05-05'
             and scored_at < '2026-05-06';
-        insert into scores select output_id, '2026-05-30', 1, 'v5' from outputs where output_id < 'T0301'"""
+        insert into scores select output_id, '2026-05-30', 1, 'v5'
+        from outputs where output_id < 'T0301'"""
     )
     run(example)
     read = example.sql("select day_start from int_judge_anchor__source_days where is_stale")
@@ -130,7 +131,8 @@ def test_history_survives_retention_even_through_a_full_refresh(example):
 
 
 def test_rows_deleted_from_an_old_day_are_kept_and_reported_until_the_source_is_trusted(example):
-    doomed = "select output_id from outputs where cast(created_at as date) = '2026-05-20' or output_id = 'T1300'"
+    doomed = """select output_id from outputs
+        where cast(created_at as date) = '2026-05-20' or output_id = 'T1300'"""
     deleted = len(example.sql(doomed))
     example.sql(f"delete from scores where output_id in ({doomed})")
     example.sql(f"delete from outputs where output_id in ({doomed})")

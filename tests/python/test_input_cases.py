@@ -258,7 +258,8 @@ def test_typed_columns_of_every_kind(new_project, engine):
         from (values (7), (8), (9), (10)) as ids (id);
         create table scores as
         select id as output_id, date '2026-02-01' as scored_at, cast(score as real) as score
-        from (values ('7', '0.7'), ('8', '0.1'), ('9', 'NaN'), ('10', 'Infinity')) as s (id, score)"""
+        from (values ('7', '0.7'), ('8', '0.1'), ('9', 'NaN'), ('10', 'Infinity'))
+            as s (id, score)"""
     )
     project.loaded = {"outputs", "scores"}
     project.dbt("run", "--select", "+judge_anchor__standardised_rates")

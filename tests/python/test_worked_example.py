@@ -21,7 +21,8 @@ def project(new_project, engine):
     tables["outputs"] = tables["outputs"].rename(columns={"output_id": "ticket"})
     project.load(**tables).write(
         "models/support_outputs.sql",
-        """select ticket as "OUTPUT_ID", created_at as "Created_At", segment, input_text, output_text
+        """select ticket as "OUTPUT_ID", created_at as "Created_At", segment,
+            input_text, output_text
         from {{ source('raw', 'outputs') }}""",
     )
     project.built = project.dbt("build", "--warn-error")

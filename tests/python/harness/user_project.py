@@ -106,7 +106,12 @@ class UserProject:
     def dbt(self, *args, check=True):
         """Runs dbt in this process, and gives the Invocation."""
         self.save()
-        with mock.patch.dict(os.environ, self.environment), Project(self.dir, self.dir) as project:
+        # dbt looks for its own deprecated flags in sys.argv, and pytest's -m is one.
+        with (
+            mock.patch.object(sys, "argv", ["dbt", *args]),
+            mock.patch.dict(os.environ, self.environment),
+            Project(self.dir, self.dir) as project,
+        ):
             done = project.invoke(*args)
         assert done.success or not check, "\n".join(done.errors + done.log[-30:])
         return done
