@@ -13,7 +13,7 @@ from judge_anchor import scenarios
 from judge_anchor.cli import main
 from judge_anchor.project import Project
 from judge_anchor.report import Selection, wording
-from judge_anchor.report.marts import POINTS_PER_PATH, Marts
+from judge_anchor.report.marts import MAX_VIEWS, POINTS_PER_PATH, Marts
 from judge_anchor.report.page import render_page
 
 
@@ -119,7 +119,7 @@ def test_the_file_stays_small_with_many_views_and_huge_texts(scratch):
         warehouse.query(f"create or replace table {name} as {rows}")
     page = render_page(Marts(warehouse, Selection(), True), settings)
     shown = page.count("<option")
-    assert 10 < shown < 30
+    assert 10 < shown < MAX_VIEWS
     assert f"Left out: more views ({80 - shown})" in page
     assert len(page.encode()) < 5_000_000
 

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import matplotlib
 from markupsafe import Markup
 from matplotlib.axes import Axes
-from matplotlib.dates import date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -91,13 +90,13 @@ def waterfall(answer: Row, period: str) -> Markup:
 def trend(rates: Sequence[Row], period: str, events: Sequence[tuple[dt.date, str, str]]) -> Markup:
     """The three rates by period, oldest first, with a rule at each event of the judge's."""
     axes = _axes(height=240)
-    days = [date2num(row["period_start"]) for row in rates]
+    days = [_days(row["period_start"]) for row in rates]
 
     def series(column: str) -> list[float]:
         return [math.nan if row[column] is None else row[column] for row in rates]
 
     band = [series(f"judge_adjusted_rate_{end}") for end in ("lower", "upper")]
-    axes.fill_between(days, *band, color=COLOURS["product"], alpha=0.11, linewidth=0)
+    axes.fill_between(days, band[0], band[1], color=COLOURS["product"], alpha=0.11, linewidth=0)
     for column, stroke in reversed(RATE_STROKES.items()):
         size = 5 if len(days) <= 20 else 2.5
         axes.plot(days, series(column), markersize=size, gid=column, **_line(stroke))
@@ -107,7 +106,7 @@ def trend(rates: Sequence[Row], period: str, events: Sequence[tuple[dt.date, str
     starts = {day: row["period_start"] for day, row in zip(days, rates, strict=True)}
     starts = _spaced(starts, room)
     axes.set_xticks(list(starts), [_tick(start, period) for start in starts.values()])
-    marks = {date2num(start): label for start, label, _ in events}
+    marks = {_days(start): label for start, label, _ in events}
     for x in marks:
         axes.axvline(x, color=COLOURS["judge"], linewidth=1, zorder=1)
     for x, label in _spaced(marks, room).items():
@@ -126,10 +125,11 @@ def evidence(paths: Sequence[Sequence[Row]]) -> Markup:
     for path, stroke in zip(paths, PATH_STROKES, strict=False):
         heights = [min(max(row["log_evidence"], -edge), edge) for row in path]
         line = _line(stroke._replace(marker="o" if len(path) == 1 else ""))
-        axes.plot([date2num(row["bucket_end"]) for row in path], heights, gid="evidence", **line)
+        axes.plot([_days(row["bucket_end"]) for row in path], heights, gid="evidence", **line)
     first, last = rows[0]["bucket_end"], rows[-1]["bucket_end"]
     margin = max((last - first) * 0.11, dt.timedelta(hours=2))
-    times = date2num([first - margin, *(row["bucket_end"] for row in rows[1:]), last + margin])
+    edges = [first - margin, *(row["bucket_end"] for row in rows[1:]), last + margin]
+    times = [_days(time) for time in edges]
     axes.step(
         times, [*thresholds, thresholds[-1]], where="post", color=ALARM, lw=1, gid="threshold"
     )
@@ -139,9 +139,7 @@ def evidence(paths: Sequence[Sequence[Row]]) -> Markup:
     # Named on the axis, where no line can run through it.
     axes.set_yticks([thresholds[0]], ["Alarm"], minor=True)
     axes.tick_params(which="minor", length=0, pad=6, labelsize=FONT_SIZE, labelcolor=ALARM)
-    ticks = {
-        wording.day(time): date2num(time) for time in (last, first + (last - first) / 2, first)
-    }
+    ticks = {wording.day(time): _days(time) for time in (last, first + (last - first) / 2, first)}
     axes.set_xticks(list(ticks.values()), list(ticks))
     return _svg(axes)
 
@@ -168,6 +166,11 @@ def _rate_axis(axes: Axes, values: Sequence[float], headroom: float) -> None:
     rates = [tick for tick in ticks if max(limits[0], -1e-9) <= tick <= min(limits[1], 1 + 1e-9)]
     axes.set_yticks(rates, [f"{abs(rate):.0%}" for rate in rates])
     axes.set_ylim(*limits)
+
+
+def _days(time: dt.date) -> float:
+    """A date or a time as a place on the x axis."""
+    return time.toordinal() + (time.hour / 24 if isinstance(time, dt.datetime) else 0)
 
 
 def _tick(start: dt.date, period: str) -> str:

@@ -9,7 +9,7 @@ from judge_anchor.errors import BadInput
 from judge_anchor.report.wording import VERDICTS
 from judge_anchor.warehouse import Row, Warehouse
 
-MAX_VIEWS = 30
+MAX_VIEWS = 24
 MAX_PERIODS = 60
 MAX_ROWS = 30
 FLIPS_EACH_WAY = 5
