@@ -79,7 +79,7 @@ class Project:
         """Releases the database, and forgets the parsed project."""
         from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 
-        DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
+        DuckDBConnectionManager.close_all_connections()
         self._manifest = None
 
     def invoke(self, *args: str, on_event: Callable[[Any], None] | None = None) -> Invocation:
@@ -144,13 +144,11 @@ class Project:
             yield Warehouse(adapter, manifest)
 
     def _parsed(self) -> Any:
-        if self._manifest is None:
-            parsed = self.invoke("parse")
-            if not parsed.success:
-                raise BadInput("dbt cannot read the project.\n" + "\n".join(parsed.errors))
-            if "model.judge_anchor.judge_anchor__attribution" not in self._manifest.nodes:
-                raise BadInput(
-                    f"The judge_anchor package is not installed in {self.dir}. "
-                    "Add it to packages.yml and run dbt deps."
-                )
+        if self._manifest is None and not (parsed := self.invoke("parse")).success:
+            raise BadInput("dbt cannot read the project.\n" + "\n".join(parsed.errors))
+        if "model.judge_anchor.judge_anchor__attribution" not in self._manifest.nodes:
+            raise BadInput(
+                f"The judge_anchor package is not installed in {self.dir}. "
+                "Add it to packages.yml and run dbt deps."
+            )
         return self._manifest
