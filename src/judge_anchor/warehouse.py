@@ -14,7 +14,7 @@ STATEMENT_CHARACTERS = 4_000_000
 TEXT_FROM_HEX = {
     "duckdb": "decode(from_hex('{}'))",
     "postgres": "convert_from(decode('{}', 'hex'), 'UTF8')",
-    "spark": "decode(unhex('{}'), 'UTF-8')",
+    "spark": "cast(x'{}' as string)",
 }
 
 

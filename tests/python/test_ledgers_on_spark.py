@@ -16,7 +16,6 @@ def exported_items(folder):
 
 
 def test_a_set_outlives_an_interrupted_rewrite_and_an_erasure(tmp_path):
-    pytest.importorskip("pyspark")
     project = SparkProject(tmp_path, anchor_sets=[ledgers.anchor_set(digest=DIGEST)])
     project.load(**ledgers.history())
     restored = command(project, "restore", FORMAT_1)

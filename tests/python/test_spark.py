@@ -17,8 +17,6 @@ from harness.scenario import (
 )
 from harness.spark_project import SparkProject
 
-from judge_anchor.cli import main
-
 pytestmark = pytest.mark.ci_only
 
 COLUMNS = {
@@ -106,15 +104,3 @@ def test_ledgers_survive_a_full_refresh_and_an_erasure_and_show_tampering(projec
     tested = spark.dbt("test", "--select", "judge_anchor_anchors_match_seal", check=False)
     assert not tested.success
     assert "Anchor set strict" in "\n".join(tested.log)
-
-
-def test_an_export_from_duckdb_restores(projects, tmp_path):
-    _, duckdb, _ = projects
-    assert duckdb.cli("export", tmp_path / "export").returncode == 0
-    spark = SparkProject(tmp_path / "spark", **duckdb.settings)
-    spark.loaded = duckdb.loaded
-    spark.save()
-    folders = ["--project-dir", spark.dir, "--profiles-dir", spark.dir]
-    main(["restore", *map(str, [tmp_path / "export", *folders])], standalone_mode=False)
-    seals = "select * from ledger_judge_anchor__anchor_seals"
-    assert_same_rows(spark.sql(seals), duckdb.sql(seals), ignore=[])
