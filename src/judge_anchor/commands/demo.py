@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from judge_anchor.errors import BadInput
-from judge_anchor.files.config import read_config
+from judge_anchor.files.config import Config, read_config
 from judge_anchor.files.folder import Folder
 from judge_anchor.files.loading import Delivery
 from judge_anchor.files.running import run_and_show
@@ -33,7 +33,8 @@ def command(path: Path, scenario: str) -> None:
     if folder.exists and not folder.state.get("is_demo"):
         raise BadInput(f"{path} holds your own data. Name another folder with --dir.")
     folder.start_demo()
-    config = None
+    # The example ends with May and re-scores monthly; by the real clock it would read as stale.
+    config = Config({"as_of": "2026-06-01", "rescore_every_days": 30}, {})
     source, prefix = package_dir() / "seeds", "judge_anchor__example_"
     if scenario == "drift":
         source, prefix = path / "drift", ""
