@@ -28,7 +28,7 @@ moments as (
         {%- endfor %}
         {{ judge_anchor.interval_z() }} as z
     from comparisons
-    group by grouping sets ((comparison_id, metric), (comparison_id, metric, segment))
+    group by grouping sets ((comparison_id, metric), (comparison_id, metric, segment)) -- noqa: PRS
 ),
 
 exact_tests as (

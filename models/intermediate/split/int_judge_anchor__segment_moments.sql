@@ -33,7 +33,8 @@ observations as (
     select
         {{ judge_anchor.columns_of('periods', period) }},
         baselines.segment, baselines.pass_value, baselines.score_value,
-        1 / baselines.sample_probability, baselines.row_count, 'baseline', 0, 0
+        1 / baselines.sample_probability as weight, baselines.row_count,
+        'baseline' as side, 0 as pass_difference, 0 as score_difference
     from (select distinct {{ period | join(', ') }} from period_scores) as periods
     inner join {{ ref('judge_anchor', 'int_judge_anchor__baselines') }} as baselines
         on periods.anchor_set = baselines.anchor_set and periods.rubric = baselines.rubric
@@ -42,7 +43,8 @@ observations as (
     select
         {{ judge_anchor.columns_of('differences', period) }},
         differences.segment, differences.pass_value, differences.score_value,
-        differences.weight, 1, 'pair', differences.pass_difference, differences.score_difference
+        differences.weight, 1 as row_count,
+        'pair' as side, differences.pass_difference, differences.score_difference
     from {{ ref('judge_anchor', 'int_judge_anchor__period_differences') }} as differences
     inner join judges on {{ judge_anchor.same_keys('differences', 'judges', period) }}
     where judges.missing_versions is null

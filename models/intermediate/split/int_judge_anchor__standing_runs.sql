@@ -78,7 +78,7 @@ candidates as (
             -- A follow-up holds one segment, so it cannot stand for a period from outside it.
             and (
                 not {{ judge_anchor._is_follow_up('runs.run_id') }}
-                or (runs.run_at >= period_versions.period_start and runs.run_at < period_versions.period_end)
+                or (period_versions.period_start <= runs.run_at and period_versions.period_end > runs.run_at)
             )
             -- A name that did not change may hide a judge that did, after the period.
             and not (

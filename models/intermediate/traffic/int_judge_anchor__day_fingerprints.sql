@@ -70,8 +70,8 @@ select
     source_days.fingerprint,
     settings.settings_hash,
     {{ 'true' if flags.FULL_REFRESH else 'false' }}
-    or source_days.fingerprint is distinct from last_reads.fingerprint
-    or settings.settings_hash is distinct from last_reads.settings_hash as is_changed
+    or coalesce(source_days.fingerprint, '') <> coalesce(last_reads.fingerprint, '')
+    or settings.settings_hash <> coalesce(last_reads.settings_hash, '') as is_changed
 from source_days
 full outer join last_reads on source_days.day_start = last_reads.day_start
 cross join settings

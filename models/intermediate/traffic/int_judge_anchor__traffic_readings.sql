@@ -73,7 +73,7 @@ rows_without_scores as (
     from ({{ judge_anchor._resolved_outputs(outputs) }}) as outputs
     group by 1, app, segment, is_duplicate
     union all
-    select day_start, '', null, rubric, 'unplaced', problem, row_count, example_id
+    select day_start, '' as app, null as segment, rubric, 'unplaced' as role, problem, row_count, example_id
     from (
         {{ judge_anchor._unplaced_rows(staged_outputs, 'created_at', judge_anchor.literal(none), unplaced_days) }}
         union all

@@ -40,10 +40,21 @@ served as (
         min(case when role = 'live' then first_scored_at end) as first_live_at,
         max(case when role = 'live' then last_scored_at end) as last_live_at,
         {%- for role in ['live', 'rescore'] %}
-        {{ judge_anchor.cast_as("sum(case when role = '" ~ role ~ "' then row_count else 0 end)", 'bigint') }} as {{ role }}_count{{ ',' if not loop.last }}
+        {%- set total = "sum(case when role = '" ~ role ~ "' then row_count else 0 end)" %}
+        {{ judge_anchor.cast_as(total, 'bigint') }} as {{ role }}_count{{ ',' if not loop.last }}
         {%- endfor %}
     from with_unseen
     group by judge_version, served_model
+),
+
+prompt_hashes as (
+    select judge_version, prompt_hash
+    from {{ ref('judge_anchor', 'ledger_judge_anchor__judge_answers') }}
+    where
+        not is_candidate and score is not null
+        and not {{ judge_anchor._is_among('run_id', judge_anchor.setting('excluded_runs')) }}
+    union all
+    select registry.version as judge_version, registry.prompt_hash from registry
 ),
 
 prompts as (
@@ -51,15 +62,7 @@ prompts as (
         judge_version,
         min(prompt_hash) as prompt_hash,
         count(distinct prompt_hash) as prompt_count
-    from (
-        select judge_version, prompt_hash
-        from {{ ref('judge_anchor', 'ledger_judge_anchor__judge_answers') }}
-        where
-            not is_candidate and score is not null
-            and not {{ judge_anchor._is_among('run_id', judge_anchor.setting('excluded_runs')) }}
-        union all
-        select version as judge_version, prompt_hash from registry
-    ) as hashes
+    from prompt_hashes
     group by judge_version
 ),
 

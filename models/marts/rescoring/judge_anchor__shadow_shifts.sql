@@ -32,7 +32,7 @@ anchor_shifts as (
             partition by sets.app, rubric, metric, from_version, to_version
             order by pair_count desc, sets.window_before desc, {{ judge_anchor.byte_order('sets.anchor_set') }}
         ) as set_rank
-    from ({{ judge_anchor._version_shifts(comparisons) }}) as version_shifts
+    from ({{ judge_anchor._version_shifts(comparisons) }}) as version_shifts -- noqa: PRS
     inner join sets on version_shifts.anchor_set = sets.anchor_set
     where segment is null and pair_count > 0
 )
