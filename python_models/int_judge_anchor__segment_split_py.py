@@ -34,6 +34,10 @@ def segment_split(m: pd.DataFrame) -> pd.DataFrame:
     def share_error(share: pd.Series, size: pd.Series, rate: pd.Series) -> pd.Series:
         return (share**2 / size * (rate - in_period(share * rate)) ** 2).fillna(0)
 
+    def thinness(share: pd.Series, side: str) -> pd.Series:
+        excess = share**2 / m[f"{side}_size"] - share / in_period(m[f"{side}_count"])
+        return ((1 - share) ** 2 * excess.clip(lower=0)).fillna(0)
+
     w0 = m.baseline_weight / in_period(m.baseline_weight)
     w1 = m.period_weight / in_period(m.period_weight)
     pooled_mean = in_period(m.pair_weight * m.difference_mean) / in_period(m.pair_weight)
@@ -60,6 +64,7 @@ def segment_split(m: pd.DataFrame) -> pd.DataFrame:
     vr = (sr / m.baseline_size).fillna(0) + (sd * unpaired_part).fillna(0)
     vp = v1.where(is_seen, vr)
     w1_error = share_error(w1, m.period_size, p1)
+    mix_square = (w1 - w0) ** 2 + thinness(w1, "period") + thinness(w0, "baseline")
     raw_variance = w1**2 * v1 + w1_error
 
     keys = m[[*PERIOD, "segment"]]
@@ -79,7 +84,7 @@ def segment_split(m: pd.DataFrame) -> pd.DataFrame:
         standardised_rate_variance=w0**2 * vp,
         judge_adjusted_rate_variance=w0**2 * (v1 + vd).where(is_seen, v0),
         judge_shift_variance=(w0**2 * vd).where(m.has_rescore),
-        mix_shift_variance=(w1 - w0) ** 2 * vp + w1_error + share_error(w0, m.baseline_size, p1),
+        mix_shift_variance=mix_square * vp + w1_error + share_error(w0, m.baseline_size, p1),
         product_shift_variance=w0**2 * (v1 + vr).where(is_seen, 0),
         total_shift_variance=raw_variance + w0**2 * v0 + share_error(w0, m.baseline_size, p0),
     )

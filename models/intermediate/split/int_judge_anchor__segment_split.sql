@@ -56,6 +56,12 @@ share_errors as (
     select
         *,
         case when is_seen then v1 else vr end as vp,
+        -- A thinly sampled segment has a noisy share and a noisy rate, and mix is their product.
+        {%- for w, side in {'w1': 'period', 'w0': 'baseline'}.items() %}
+        coalesce(power(1 - {{ w }}, 2) * greatest(
+            {{ w }} * {{ w }} / {{ side }}_size - {{ w }} / nullif(sum({{ side }}_count) {{ in_period }}, 0), 0
+        ), 0) as {{ w }}_thinness,
+        {%- endfor %}
         coalesce(w1 * w1 / period_size * power(p1 - sum(w1 * p1) {{ in_period }}, 2), 0) as w1_error,
         coalesce(w0 * w0 / baseline_size * power(p1 - sum(w0 * p1) {{ in_period }}, 2), 0) as w0_error,
         coalesce(w0 * w0 / baseline_size * power(p0 - sum(w0 * p0) {{ in_period }}, 2), 0) as baseline_error
@@ -83,7 +89,7 @@ select
     w0 * w0 * vp as standardised_rate_variance,
     w0 * w0 * case when is_seen then v1 + vd else v0 end as judge_adjusted_rate_variance,
     case when has_rescore then w0 * w0 * vd end as judge_shift_variance,
-    (w1 - w0) * (w1 - w0) * vp + w1_error + w0_error as mix_shift_variance,
+    ((w1 - w0) * (w1 - w0) + w1_thinness + w0_thinness) * vp + w1_error + w0_error as mix_shift_variance,
     w0 * w0 * case when is_seen then v1 + vr else 0 end as product_shift_variance,
     w1 * w1 * v1 + w1_error + w0 * w0 * v0 + baseline_error as total_shift_variance
 from share_errors
