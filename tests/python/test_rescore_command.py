@@ -161,7 +161,8 @@ def batched(new_project):
             "run", "--select", "+ledger_judge_anchor__anchor_items", "+judge_anchor__anchor_items"
         )
         project.settings["anchor_sets"][-1]["digest"] = "0" * 64
-        project.sql("insert into ledger_judge_anchor__erasures (output_id) values ('e')")
+        erasure = "{output_id: e, reason: asked}"
+        project.dbt("run-operation", "judge_anchor.erase_output", "--args", erasure)
 
         project.written = project.cli("rescore", "--batch-out", "calls.jsonl")
         lines = (project.dir / "calls.jsonl").read_text().splitlines()
