@@ -10,6 +10,8 @@ import yaml
 from harness import ledgers
 from harness.ledgers import ANSWERS, ERASURES, ITEMS, VERDICTS, said
 
+pytestmark = pytest.mark.ci_only
+
 pytestmark = ledgers.postgres_only_in_ci
 
 # An id that would break out of a string, in place of J03, which flips from fail to pass.

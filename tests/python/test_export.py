@@ -13,6 +13,8 @@ from harness.ledgers import ATTRIBUTE, DIGEST, FORMAT_1, ITEMS, SEALS, VERDICTS,
 
 from judge_anchor.backup import files
 
+pytestmark = pytest.mark.ci_only
+
 MONITORS = "ledger_judge_anchor__monitor_buckets"
 TRAFFIC = "ledger_judge_anchor__traffic"
 

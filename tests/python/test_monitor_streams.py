@@ -10,6 +10,8 @@ from benchmarks.monitors.reference import clearing_pass
 from benchmarks.monitors.streams import END, Setup, Streams
 from benchmarks.monitors.worlds import ONE_CELL, ONE_SEGMENT, MadeUp
 
+pytestmark = pytest.mark.ci_only
+
 # Every output of the baseline is an anchor, so the package draws the ones that numpy used.
 SETUP = Setup(2, 2, 100, 100, 20, rescore_every_days=10, min_sample_probability=0.25)
 WORLDS = {
@@ -146,7 +148,6 @@ def test_ten_years_of_a_million_outputs_a_day_do_not_overflow(new_project, postg
     assert not better.is_alarmed.any()
 
 
-@pytest.mark.ci_only
 def test_a_small_benchmark(tmp_path):
     project = build.new_project(tmp_path)
     rates = measures.false_alarms(project, 0.04)
@@ -162,7 +163,6 @@ def test_a_small_benchmark(tmp_path):
     assert list(table.loc["product -0.2, one cell", ["streams", "product blamed"]]) == [6, 6]
 
 
-@pytest.mark.ci_only
 def test_thirty_daily_runs_equal_one(new_project, streams):
     daily, outputs, scores = project_for(new_project, "duckdb", streams["strict"])
     once = project_for(new_project, "duckdb", streams["strict"])[0]

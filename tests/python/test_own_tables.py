@@ -11,6 +11,8 @@ import yaml
 from harness import ledgers
 from harness.ledgers import said
 
+pytestmark = pytest.mark.ci_only
+
 pytestmark = ledgers.postgres_only_in_ci
 
 OURS = ["--select", "package:my_project"]

@@ -16,6 +16,8 @@ from judge_anchor.report import Selection, wording
 from judge_anchor.report.marts import MAX_VIEWS, POINTS_PER_PATH, Marts
 from judge_anchor.report.page import render_page
 
+pytestmark = pytest.mark.ci_only
+
 
 @pytest.fixture(scope="module")
 def cases(new_project):

@@ -17,6 +17,8 @@ from judge_anchor.files import anchors
 from judge_anchor.files.config import read_config
 from judge_anchor.project import Project
 
+pytestmark = pytest.mark.ci_only
+
 DAY = pd.Timedelta(days=1)
 SHIFTS = {"total": 11.3, "judge": 8.0, "mix": 2.3, "product": 1.0}
 

@@ -16,6 +16,8 @@ from scipy import stats
 
 from judge_anchor.project import Project
 
+pytestmark = pytest.mark.ci_only
+
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```|^> (.*?)$", re.DOTALL | re.MULTILINE)
 LABELLED = ["T0008", "T0030"]
 # Stands in for the team's judge, with the verdicts that v5 gave in the worked example.
