@@ -44,33 +44,3 @@
 {% macro spark__whole_quotient(numerator, denominator) -%}
     ({{ numerator }} div {{ denominator }})
 {%- endmacro %}
-
-
-{# Aggregate: a fast checksum of a group's rows that ignores their order. It notices change on one
-   engine and seals nothing. #}
-{% macro checksum(columns) -%}
-    {{ return(judge_anchor.cast_as(adapter.dispatch('checksum', 'judge_anchor')(columns), 'text')) }}
-{%- endmacro %}
-
-{% macro default__checksum(columns) -%} sum(cast(hash({{ columns | join(', ') }}) >> 28 as bigint)) {%- endmacro %}
-
-{% macro postgres__checksum(columns) -%}
-    sum(hash_record(row({{ columns | join(', ') }})))
-{%- endmacro %}
-
-{% macro spark__checksum(columns) -%} sum(hash({{ columns | join(', ') }})) {%- endmacro %}
-
-
-{# A fast 64-bit hash of non-null texts. Grouping by it costs a third of grouping by them, so it
-   finds the rows that may repeat; a collision only sends two more rows down the slower path. #}
-{% macro fast_hash(columns) -%}
-    {{ return(adapter.dispatch('fast_hash', 'judge_anchor')(columns)) }}
-{%- endmacro %}
-
-{% macro default__fast_hash(columns) -%} hash({{ columns | join(', ') }}) {%- endmacro %}
-
-{% macro postgres__fast_hash(columns) -%}
-    {%- for column in columns %}hashtextextended({{ column }}, {% endfor %}0{{ ')' * columns | length }}
-{%- endmacro %}
-
-{% macro spark__fast_hash(columns) -%} xxhash64({{ columns | join(', ') }}) {%- endmacro %}

@@ -1,23 +1,26 @@
-{# Staged scores with each row's `role` settled, `is_duplicate` marked, and a partner: a live row
-   carries its output's cheap score, and a cheap or shadow row carries the live one.
+{# Two CTEs of the same columns that hold, between them, the staged scores with each row's `role`
+   settled, `is_duplicate` marked, and a partner: a live row carries its output's cheap score, and a
+   cheap or shadow row carries the live one.
 
-   `scores` is a query, expanded three times so that no engine stores it. Most outputs have one row
-   per rubric, and those skip the sorts. #}
-{% macro _resolved_scores(scores) -%}
-    {%- set carried = 'output_id, rubric, judge_version, stated_run_id, served_model, scored_at, score_number, score_label, sample_probability' -%}
+   Most outputs have one row per rubric. Those are single_scores, and skip the sorts. The rest are
+   sorted_scores, with those whose output and rubric are in the relation `also_sorted`.
+   `scores` is a query, expanded three times so that no engine stores it. #}
+{% macro _resolved_scores(scores, other_columns=[], also_sorted=none) -%}
+    {%- set carried = judge_anchor._score_columns() + other_columns -%}
     {%- set partner = ['judge_version', 'score_number', 'score_label', 'sample_probability'] -%}
     {%- set key_hash = judge_anchor.fast_hash(['output_id', 'rubric']) -%}
-    with repeated_keys as (
-        select {{ key_hash }} as key_hash
-        from ({{ scores }}) as scores
-        group by 1
-        having count(*) > 1
+    repeated_keys as (
+        {{ judge_anchor.repeated_hashes('select ' ~ key_hash ~ ' as row_hash from (' ~ scores ~ ') as scores') }}
+        {%- if also_sorted %}
+        union
+        select {{ key_hash }} as row_hash from {{ also_sorted }}
+        {%- endif %}
     ),
 
     repeated_scores as (
         select scores.*, {{ judge_anchor.read_score() }} as score
         from ({{ scores }}) as scores
-        inner join repeated_keys on {{ key_hash }} = repeated_keys.key_hash
+        where {{ key_hash }} in (select row_hash from repeated_keys)
     ),
 
     candidates as (
@@ -40,7 +43,7 @@
 
     with_roles as (
         select
-            {{ carried }},
+            {{ carried | join(', ') }},
             score,
             first_scored_at,
             coalesce(role, case
@@ -66,37 +69,47 @@
                 order by {{ judge_anchor._best_answer_first() }}, sample_probability, {{ judge_anchor.byte_order('judge_version') }}
             ) > 1 as is_duplicate
         from with_roles
+    ),
+
+    sorted_scores as (
+        select
+            {{ judge_anchor.columns_of('scores', carried) }},
+            scores.role,
+            coalesce(scores.first_scored_at, scores.scored_at) as first_scored_at,
+            scores.is_duplicate
+            {%- for column in partner %},
+            partners.{{ column }} as paired_{{ column }}
+            {%- endfor %}
+        from with_duplicates as scores
+        left join (select * from with_duplicates where not is_duplicate) as partners
+            on scores.output_id = partners.output_id and scores.rubric = partners.rubric
+                and case when scores.role = 'live' then 'cheap' else 'live' end = partners.role
+    ),
+
+    single_scores as (
+        select
+            {{ carried | join(', ') }},
+            coalesce(role, 'live') as role,
+            scored_at as first_scored_at,
+            false as is_duplicate,
+            {{ judge_anchor.literal(none) }} as paired_judge_version,
+            {{ judge_anchor.literal(none, 'double') }} as paired_score_number,
+            {{ judge_anchor.literal(none) }} as paired_score_label,
+            {{ judge_anchor.literal(none, 'double') }} as paired_sample_probability
+        from ({{ scores }}) as scores
+        left join repeated_keys on {{ key_hash }} = repeated_keys.row_hash
+        where repeated_keys.row_hash is null
     )
-
-    select
-        {{ carried }},
-        role,
-        coalesce(first_scored_at, scored_at) as first_scored_at,
-        is_duplicate
-        {%- for column in partner %},
-        case when role = 'live'
-            then max(case when role = 'cheap' and not is_duplicate then {{ column }} end) over same_output
-            else max(case when role = 'live' and not is_duplicate then {{ column }} end) over same_output
-        end as paired_{{ column }}
-        {%- endfor %}
-    from with_duplicates
-    window same_output as (partition by output_id, rubric)
-
-    union all
-
-    select
-        {{ carried }},
-        coalesce(role, 'live') as role,
-        scored_at as first_scored_at,
-        false as is_duplicate,
-        {{ judge_anchor.literal(none) }} as paired_judge_version,
-        {{ judge_anchor.literal(none, 'double') }} as paired_score_number,
-        {{ judge_anchor.literal(none) }} as paired_score_label,
-        {{ judge_anchor.literal(none, 'double') }} as paired_sample_probability
-    from ({{ scores }}) as scores
-    left join repeated_keys on {{ key_hash }} = repeated_keys.key_hash
-    where repeated_keys.key_hash is null
 {%- endmacro %}
+
+
+{# What _resolved_scores needs of a staged score, beside its role. #}
+{% macro _score_columns() %}
+    {{ return([
+        'output_id', 'rubric', 'judge_version', 'stated_run_id', 'served_model', 'scored_at',
+        'score_number', 'score_label', 'sample_probability',
+    ]) }}
+{% endmacro %}
 
 
 {# A re-score's run: as stated, else the UTC date. #}

@@ -1,11 +1,31 @@
 {# The stratified draw: anchor_set, output_id and segment of each anchor.
 
-   `eligible` holds anchor_set, output_id and segment, once per id; `sets` holds anchor_set, size,
-   min_per_segment and salt. A set with fewer eligible outputs than its size gets no rows.
-   `largest_size` is a constant bound, with which an engine can keep the top rows without a sort. #}
-{% macro _draw(eligible, sets, largest_size) -%}
+   `eligible` holds the rows of _with_zero_counts; `sets` holds anchor_set, size, min_per_segment and
+   salt. A set with fewer eligible outputs than its size gets no rows. #}
+{% macro _draw(eligible, sets) -%}
     with places as (
         {{ judge_anchor._places(eligible, sets) }}
+    ),
+
+    depths as (
+        select
+            anchor_set,
+            segment,
+            zero_count,
+            sum(count(*)) over (
+                partition by anchor_set, segment order by zero_count desc rows unbounded preceding
+            ) as reached_count
+        from {{ eligible }}
+        group by anchor_set, segment, zero_count
+    ),
+
+    -- The lowest hashes start with the most zeros, so only enough of those to fill the places are sorted.
+    cuts as (
+        select places.anchor_set, places.segment, places.place_count, max(depths.zero_count) as zero_count
+        from places
+        inner join depths on places.anchor_set = depths.anchor_set and places.segment = depths.segment
+        where depths.reached_count >= places.place_count
+        group by places.anchor_set, places.segment, places.place_count
     ),
 
     ranked as (
@@ -13,23 +33,33 @@
             eligible.anchor_set,
             eligible.output_id,
             eligible.segment,
-            places.place_count,
+            cuts.place_count,
             row_number() over (
                 partition by eligible.anchor_set, eligible.segment
-                order by {{ judge_anchor.byte_order('eligible.draw_hash') }}
+                order by {{ judge_anchor.byte_order(judge_anchor._draw_hash()) }}
             ) as draw_rank
-        from (
-            select eligible.*, {{ judge_anchor.sha256_hex("sets.salt || ':' || eligible.output_id") }} as draw_hash
-            from {{ eligible }} as eligible
-            inner join {{ sets }} as sets on eligible.anchor_set = sets.anchor_set
-        ) as eligible
-        inner join places
-            on eligible.anchor_set = places.anchor_set and eligible.segment = places.segment
+        from {{ eligible }} as eligible
+        inner join cuts on eligible.anchor_set = cuts.anchor_set and eligible.segment = cuts.segment
+        inner join {{ sets }} as sets on eligible.anchor_set = sets.anchor_set
+        where eligible.zero_count >= cuts.zero_count
     )
 
     select anchor_set, output_id, segment
     from ranked
-    where draw_rank <= {{ largest_size | int }} and draw_rank <= place_count
+    where draw_rank <= place_count
+{%- endmacro %}
+
+
+{# A query of anchor_set, output_id and segment, once per id, with the zeros that start its hash. #}
+{% macro _with_zero_counts(eligible, sets) -%}
+    select eligible.*, 8 - length(trim(leading '0' from substr({{ judge_anchor._draw_hash() }}, 1, 8))) as zero_count
+    from ({{ eligible }}) as eligible
+    inner join {{ sets }} as sets on eligible.anchor_set = sets.anchor_set
+{%- endmacro %}
+
+
+{% macro _draw_hash() -%}
+    {{ judge_anchor.sha256_hex("sets.salt || ':' || eligible.output_id") }}
 {%- endmacro %}
 
 

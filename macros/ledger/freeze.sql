@@ -10,15 +10,14 @@
 
     {% set scratch = {} %}
     {% do scratch.update(sets=judge_anchor.create_scratch('sets', judge_anchor._set_definitions(due))) %}
-    {% do scratch.update(outputs=judge_anchor.create_scratch('outputs', judge_anchor._window_outputs(scratch, due))) %}
-    {% do scratch.update(scores=judge_anchor.create_scratch('scores', judge_anchor._window_scores(scratch))) %}
+    {% do scratch.update(scores=judge_anchor.create_scratch('scores', judge_anchor._window_scores(due))) %}
     {% do scratch.update(answers=judge_anchor.create_scratch('answers', judge_anchor._window_answers(scratch))) %}
     {% do scratch.update(baselines=judge_anchor.create_scratch('baselines', judge_anchor._frozen_baselines(scratch))) %}
     {% do judge_anchor._check_scales('select *, output_count as row_count from ' ~ scratch.baselines) %}
-    {% do scratch.update(eligible=judge_anchor.create_scratch('eligible', judge_anchor._eligible_outputs(scratch))) %}
+    {% do scratch.update(eligible=judge_anchor.create_scratch('eligible', judge_anchor._with_zero_counts(
+        judge_anchor._eligible_outputs(scratch), scratch.sets))) %}
     {% set eligible_counts = judge_anchor._count_eligible(scratch.eligible, scratch.sets) %}
-    {% do scratch.update(drawn=judge_anchor.create_scratch('drawn', judge_anchor._draw(
-        scratch.eligible, scratch.sets, due | map(attribute='size') | max))) %}
+    {% do scratch.update(drawn=judge_anchor.create_scratch('drawn', judge_anchor._draw(scratch.eligible, scratch.sets))) %}
     {% do scratch.update(verdicts=judge_anchor.create_scratch('verdicts', judge_anchor._frozen_verdicts(scratch))) %}
     {% do scratch.update({'items': judge_anchor.create_scratch('items', judge_anchor._frozen_items(scratch, due))}) %}
     {% do scratch.update(seals=judge_anchor.create_scratch('seals', judge_anchor._new_seals(scratch))) %}

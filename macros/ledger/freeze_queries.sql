@@ -20,51 +20,41 @@
 {%- endmacro %}
 
 
-{# An id's earliest row decides its window, so rows from before the windows are read too. #}
-{% macro _window_outputs(scratch, due) -%}
-    with candidates as (
+{# Every score of the windows' outputs. An id's earliest row decides its window, so outputs from
+   before the windows are read too. #}
+{% macro _window_scores(due) -%}
+    {%- set candidates -%}
         select output_id, created_at, app, segment
         from {{ ref('judge_anchor', 'stg_judge_anchor__outputs') }}
         where created_at < {{ judge_anchor.literal(due | map(attribute='before') | max, 'timestamp') }}
             and output_id is not null
-    ),
+    {%- endset -%}
+    with repeated_ids as ({{ judge_anchor._repeated_ids(candidates) }})
 
-    repeated_ids as ({{ judge_anchor._repeated_ids('select * from candidates') }})
-
-    select sets.anchor_set, outputs.output_id, outputs.created_at, outputs.app, outputs.segment
-    from ({{ judge_anchor._resolved_outputs('select * from candidates') }}) as outputs
-    inner join {{ scratch.sets }} as sets
-        on outputs.app = sets.app and outputs.created_at >= sets.window_from and outputs.created_at < sets.window_before
-    where not outputs.is_duplicate
-{%- endmacro %}
-
-
-{% macro _window_scores(scratch) -%}
-    select output_id, rubric, role, judge_version, stated_run_id, served_model, scored_at, score_number, score_label, sample_probability
-    from {{ ref('judge_anchor', 'stg_judge_anchor__scores') }}
-    where scored_at is not null and output_id in (select output_id from {{ scratch.outputs }})
-{%- endmacro %}
-
-
-{# The live answer of each output and rubric, readable or not. #}
-{% macro _window_answers(scratch) -%}
     select
-        outputs.anchor_set,
-        outputs.segment,
-        scores.output_id,
-        scores.rubric,
-        scores.judge_version,
-        scores.served_model,
-        scores.score_number,
-        scores.score_label,
-        scores.sample_probability,
-        scores.scored_at,
-        scores.first_scored_at,
+        {{ judge_anchor.columns_of('scores', judge_anchor._score_columns() + ['role']) }},
+        outputs.created_at,
+        outputs.app,
+        outputs.segment
+    from {{ ref('judge_anchor', 'stg_judge_anchor__scores') }} as scores
+    inner join ({{ judge_anchor._resolved_outputs(candidates) }}) as outputs on scores.output_id = outputs.output_id
+    where scores.scored_at is not null and not outputs.is_duplicate and {{ judge_anchor._in_any_window(due) }}
+{%- endmacro %}
+
+
+{# The live answer of each set, output and rubric, readable or not. #}
+{% macro _window_answers(scratch) -%}
+    with {{ judge_anchor._resolved_scores('select * from ' ~ scratch.scores, ['created_at', 'app', 'segment']) }}
+
+    select
+        sets.anchor_set,
+        {{ judge_anchor.columns_of('scores', judge_anchor.sealed_fields().verdicts | list + ['created_at', 'app', 'segment']) }},
         scores.paired_judge_version as cheap_version,
         scores.paired_score_number as cheap_number,
         scores.paired_score_label as cheap_label
-    from ({{ judge_anchor._resolved_scores('select * from ' ~ scratch.scores) }}) as scores
-    inner join {{ scratch.outputs }} as outputs on scores.output_id = outputs.output_id
+    from (select * from sorted_scores union all select * from single_scores) as scores
+    inner join {{ scratch.sets }} as sets
+        on scores.app = sets.app and scores.created_at >= sets.window_from and scores.created_at < sets.window_before
     where scores.role = 'live' and not scores.is_duplicate
         and {{ judge_anchor.is_valid_probability('scores.sample_probability') }}
 {%- endmacro %}
@@ -107,11 +97,9 @@
 {% macro _frozen_items(scratch, due) -%}
     {%- set texts = {'input_text': 'text', 'output_text': 'text', 'judge_context': 'text'} -%}
     with anchors as (
-        select outputs.anchor_set, outputs.output_id, outputs.created_at, outputs.app, outputs.segment, count(*) as verdict_count
-        from {{ scratch.outputs }} as outputs
-        inner join {{ scratch.verdicts }} as verdicts
-            on outputs.anchor_set = verdicts.anchor_set and outputs.output_id = verdicts.output_id
-        group by outputs.anchor_set, outputs.output_id, outputs.created_at, outputs.app, outputs.segment
+        select anchor_set, output_id, created_at, app, segment, count(*) as verdict_count
+        from {{ scratch.verdicts }}
+        group by anchor_set, output_id, created_at, app, segment
     ),
 
     -- Where two rows differ in their text alone, the lower hash wins on every engine.

@@ -24,12 +24,14 @@
             {'anchor_set': 'text', 'size': 'bigint', 'min_per_segment': 'bigint', 'salt': 'text'},
             [{'anchor_set': '', 'size': size, 'min_per_segment': min_per_segment, 'salt': salt}]
         ) }}
-    )
+    ),
+
+    draw_hashes as ({{ judge_anchor._with_zero_counts('select * from draw_ids', 'draw_plan') }})
 
     select *
     from draw_rows
     where {{ judge_anchor.cast_as(id_column, 'text') }} in (
-        select drawn.output_id from ({{ judge_anchor._draw('draw_ids', 'draw_plan', size) }}) as drawn
+        select drawn.output_id from ({{ judge_anchor._draw('draw_hashes', 'draw_plan') }}) as drawn
     )
 {%- endmacro %}
 

@@ -2,7 +2,11 @@
 {{ judge_anchor.check_settings() }}
 {%- set input = judge_anchor._input('scores', required=['output_id', 'scored_at', 'score']) %}
 {%- set probability = judge_anchor._input_column(input, 'sample_probability') %}
-with typed_scores as (
+{#- Not a CTE: Postgres would then compute every column before a reader's join could drop the row. #}
+select
+    *,
+    {{ judge_anchor.judge_version_at('stated_version', 'scored_at') }} as judge_version
+from (
     select
         {{ judge_anchor._input_id(input, 'output_id') }} as output_id,
         {{ judge_anchor._input_time(input, 'scored_at') }} as scored_at,
@@ -23,9 +27,4 @@ with typed_scores as (
         end as sample_probability,
         {{ judge_anchor._input_time(input, 'loaded_at') }} as loaded_at
     from {{ input.source }}
-)
-
-select
-    *,
-    {{ judge_anchor.judge_version_at('stated_version', 'scored_at') }} as judge_version
-from typed_scores
+) as typed_scores

@@ -1,7 +1,9 @@
 -- One row per stale day and kind of row, with a count. This is the one pass over the traffic.
+{{ config(pre_hook="{{ judge_anchor._planner_settings(['enable_sort']) }}") }}
 {%- set staged_outputs = ref('judge_anchor', 'stg_judge_anchor__outputs') %}
 {%- set staged_scores = ref('judge_anchor', 'stg_judge_anchor__scores') %}
 {%- set source_days = ref('judge_anchor', 'int_judge_anchor__source_days') %}
+{%- set frozen = ref('judge_anchor', 'int_judge_anchor__frozen_verdicts') %}
 {%- set days = judge_anchor._days_where(source_days, 'is_stale') %}
 {%- set unplaced_days = judge_anchor._days_where(source_days, 'is_stale and has_unplaced_rows') %}
 {%- set outputs = 'select output_id, created_at, app, segment from '
@@ -19,10 +21,32 @@
     'paired_score_label': 'text', 'paired_sample_probability': 'double',
 } %}
 {%- set details = dict(answer, **partner) %}
+{%- set kept = ['output_id', 'rubric', 'role', 'is_duplicate'] + partner | list %}
+{%- set overwritten = answer | list + ['scored_at'] %}
 with {{ judge_anchor._stale_rows(staged_outputs, staged_scores, days) if days is not none }}
 
 repeated_ids as (
     {{ judge_anchor._repeated_ids(outputs) }}
+),
+
+{{ judge_anchor._resolved_scores(scores, also_sorted=frozen) }},
+
+-- Where the source overwrote an anchor's verdict with a re-score, the frozen one stands.
+scores as (
+    select
+        {{ judge_anchor.columns_of('scores', kept) }},
+        {%- for column in overwritten %}
+        case
+            when scores.role = 'live' and {{ judge_anchor._follows_frozen('scores', 'frozen') }}
+                then frozen.{{ column }}
+            else scores.{{ column }}
+        end as {{ column }},
+        {%- endfor %}
+        frozen.output_id is not null as is_anchor
+    from sorted_scores as scores
+    left join {{ frozen }} as frozen on scores.output_id = frozen.output_id and scores.rubric = frozen.rubric
+    union all
+    select {{ (kept + overwritten) | join(', ') }}, false as is_anchor from single_scores
 ),
 
 placed_scores as (
@@ -30,20 +54,7 @@ placed_scores as (
         {{ judge_anchor.start_of(bucket, 'coalesce(outputs.created_at, scores.scored_at)') }} as bucket_start,
         coalesce(outputs.app, '') as app,
         outputs.segment,
-        scores.output_id,
-        scores.rubric,
-        scores.role,
-        -- Where the source overwrote an anchor's verdict with a re-score, the frozen one stands.
-        {%- for column in dict(answer, scored_at='timestamp') %}
-        case
-            when scores.role = 'live' and {{ judge_anchor._follows_frozen('scores', 'frozen') }}
-                then frozen.{{ column }}
-            else scores.{{ column }}
-        end as {{ column }},
-        {%- endfor %}
-        {%- for column in partner %}
-        scores.{{ column }},
-        {%- endfor %}
+        scores.*,
         case
             when outputs.output_id is null then 'score_without_output'
             when scores.role not in ('live', 'rescore', 'shadow', 'cheap') then 'unknown_role'
@@ -52,12 +63,10 @@ placed_scores as (
             when scores.role = 'live' and not {{ judge_anchor.is_valid_probability('scores.sample_probability') }}
                 then 'bad_sample_probability'
         end as problem
-    from ({{ judge_anchor._resolved_scores(scores) }}) as scores
+    from scores
     left join ({{ judge_anchor._resolved_outputs(outputs) }}) as outputs
         on scores.output_id = outputs.output_id and not outputs.is_duplicate
-    left join {{ ref('judge_anchor', 'int_judge_anchor__frozen_verdicts') }} as frozen
-        on scores.output_id = frozen.output_id and scores.rubric = frozen.rubric
-    where frozen.output_id is null or (scores.role <> 'rescore' and outputs.output_id is not null)
+    where not scores.is_anchor or (scores.role <> 'rescore' and outputs.output_id is not null)
 ),
 
 rows_without_scores as (

@@ -16,6 +16,8 @@ NO_BINARIES = (
     "Install them, on Debian with: apt-get install postgresql"
 )
 SETTINGS = "-c fsync=off -c synchronous_commit=off -c listen_addresses=127.0.0.1"
+# A collation in which hashes do not sort by their bytes.
+NUMERIC_ICU = "locale_provider icu icu_locale 'en-u-kn-true'"
 
 
 def find_binaries():
@@ -24,9 +26,8 @@ def find_binaries():
 
 
 @contextlib.contextmanager
-def running_postgres(settings=""):
-    """Yields a dbt target without a schema. Its user is no superuser, and its text sorts in a
-    numeric ICU collation, in which hashes do not sort by their bytes."""
+def running_postgres(settings="", locale=NUMERIC_ICU):
+    """Yields a dbt target without a schema. Its user is no superuser."""
     binaries = find_binaries()
     as_user = {"user": "postgres"} if os.geteuid() == 0 else {}
     with socket.socket() as probe:
@@ -47,10 +48,7 @@ def running_postgres(settings=""):
             admin = psycopg2.connect(host="127.0.0.1", port=port, user="postgres")
             admin.autocommit = True
             admin.cursor().execute("create role analyst login")
-            admin.cursor().execute(
-                "create database evals owner analyst template template0 "
-                "locale_provider icu icu_locale 'en-u-kn-true'"
-            )
+            admin.cursor().execute(f"create database evals owner analyst template template0 {locale}")
             admin.close()
             yield {
                 "type": "postgres",
