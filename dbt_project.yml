@@ -16,6 +16,8 @@ models:
     +pre-hook: "{{ judge_anchor._planner_settings() }}"
     staging:
       +materialized: view
+    intermediate:
+      +materialized: judge_anchor_step
     ledger:
       +materialized: judge_anchor_ledger
       +pre-hook: "{{ judge_anchor._refuse_clone_over_ledger() }}"

@@ -1,0 +1,14 @@
+{# A table that only the package reads, and so may be missing while it is built. dbt's own table
+   swaps one in by way of two renames, which takes longer than most of these queries. Ephemeral
+   models cost as much, in parsing the SQL that they are put into. #}
+{% materialization judge_anchor_step, default %}
+    {% set relation = this.incorporate(type='table') %}
+    {% set existing = load_cached_relation(relation) %}
+    {% call judge_anchor._between_hooks(relation) %}
+        {% if existing %}
+            {% do adapter.drop_relation(existing) %}
+        {% endif %}
+        {% call statement('main') %}{{ create_table_as(false, relation, sql) }}{% endcall %}
+    {% endcall %}
+    {{ return({'relations': [relation]}) }}
+{% endmaterialization %}
