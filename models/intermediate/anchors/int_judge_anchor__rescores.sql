@@ -1,5 +1,4 @@
 -- One row per anchor, rubric, judge version and run, from the user's scores or the runner's ledger.
-{%- set excluded_runs = judge_anchor.setting('excluded_runs') %}
 with source_revisions as (
     select
         *,
@@ -43,9 +42,7 @@ read_answers as (
         *,
         {{ judge_anchor.read_score() }} as score
     from answers
-    {%- for run_id in excluded_runs %}
-    {{ 'where' if loop.first else 'and' }} run_id <> {{ judge_anchor.quote_text(run_id) }}
-    {%- endfor %}
+    where not {{ judge_anchor._is_among('run_id', judge_anchor.setting('excluded_runs')) }}
 ),
 
 ranked_answers as (
