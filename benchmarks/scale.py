@@ -1,6 +1,7 @@
 """Times the package's first and next run beside one hand-written query and a pandas script.
 
 Data time is a run's wall time less that of the same run on 10,000 rows, dbt's fixed cost.
+Each figure is the median of several measurements, each on a newly loaded database.
 """
 
 import argparse
@@ -8,6 +9,7 @@ import contextlib
 import dataclasses
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -21,6 +23,8 @@ from benchmarks.scale_data import DAYS, Shape, outputs_sql, rescores_sql, scores
 
 FIXED_COST_ROWS = 10_000
 POSTGRES_SETTINGS = "-c shared_buffers=2GB -c work_mem=256MB -c max_wal_size=8GB"
+# The floor sorts every id, so any slower collation would flatter the package.
+POSTGRES_LOCALE = "locale 'C'"
 SHA256 = {"duckdb": "sha256({})", "postgres": "sha256(convert_to({}, 'UTF8'))"}
 FLOOR = """
     select cast(created_at as date), segment, rubric, count(*), avg(score)
@@ -72,7 +76,7 @@ def load(project, shape):
 
 
 def measure(shape, server, options, references=True):
-    figures = {}
+    figures, theirs = {}, None
     with tempfile.TemporaryDirectory(prefix="judge_anchor_bench_") as folder:
         project = UserProject(folder, server, anchor_sets=shape.anchor_sets())
         if options.memory_limit and not server:
@@ -89,16 +93,28 @@ def measure(shape, server, options, references=True):
             _, figures["pandas_gb"], text = timed(
                 [*script, project.target["path"], project.schema], ROOT
             )
-            figures["pandas_result"] = json.loads(text)
+            theirs = json.loads(text)
+            figures["pandas"] = theirs.pop("seconds")
         figures["first"], figures["first_gb"], _ = dbt(project, "run")
         figures["first_profile"] = slowest_models(project)
-        figures["result"] = project.mart("attribution").sort_values("period_start").iloc[-1]
+        if theirs:
+            ours = project.mart("attribution").sort_values("period_start").iloc[-1]
+            figures["pandas_gap"] = max(abs(ours[name] - theirs[name]) for name in theirs)
         project.sql(f"insert into outputs {outputs_sql(shape, DAYS, DAYS + 1)}")
         project.sql(f"insert into scores {scores_sql(shape, DAYS, DAYS + 1)}")
         figures["next"], figures["next_gb"], _ = dbt(project, "run")
         figures["next_profile"] = slowest_models(project)
         project.sql(f"drop schema {project.schema} cascade" if server else "select 1")
     return figures
+
+
+def medians(shape, server, options, references=True):
+    """Each number's median, and the last measurement's profiles."""
+    runs = [measure(shape, server, options, references) for _ in range(options.repeats)]
+    return {
+        name: last if isinstance(last, str) else statistics.median(run[name] for run in runs)
+        for name, last in runs[-1].items()
+    }
 
 
 def report(engine, shape, figures, fixed):
@@ -112,13 +128,10 @@ def report(engine, shape, figures, fixed):
         )
     if "floor" in figures:
         print(f"  floor: {figures['floor']:.1f} s")
-    if theirs := figures.get("pandas_result"):
-        gap = max(
-            abs(figures["result"][name] - theirs[name]) for name in theirs if name != "seconds"
-        )
+    if "pandas" in figures:
         print(
-            f"  pandas: {theirs['seconds']:.1f} s; peak {figures['pandas_gb']:.1f} GB; "
-            f"its shifts are within {gap:.4f} of ours"
+            f"  pandas: {figures['pandas']:.1f} s; peak {figures['pandas_gb']:.1f} GB; "
+            f"its shifts are within {figures['pandas_gap']:.4f} of ours"
         )
     sys.stdout.flush()
 
@@ -127,6 +140,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--engines", nargs="+", default=list(SHA256), choices=list(SHA256))
     parser.add_argument("--rows", nargs="+", type=int, default=[1_000_000, 10_000_000])
+    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--memory-limit", help="for DuckDB, such as 2GB")
     parser.add_argument("--package-only", action="store_true", help="skip the floor and pandas")
     parser.add_argument("--widen", action="store_true", help="also 10x segments, rubrics and sets")
@@ -139,16 +153,16 @@ def main():
     for engine in options.engines:
         is_postgres = engine == "postgres"
         with (
-            running_postgres(POSTGRES_SETTINGS)
+            running_postgres(POSTGRES_SETTINGS, POSTGRES_LOCALE)
             if is_postgres
             else contextlib.nullcontext() as server
         ):
-            fixed = measure(Shape(FIXED_COST_ROWS), server, options, references=False)
+            fixed = medians(Shape(FIXED_COST_ROWS), server, options, references=False)
             print(
                 f"\n{engine}, fixed cost: first {fixed['first']:.1f} s, next {fixed['next']:.1f} s"
             )
             for shape in shapes:
-                figures = measure(shape, server, options, references=not options.package_only)
+                figures = medians(shape, server, options, references=not options.package_only)
                 report(engine, shape, figures, fixed)
 
 

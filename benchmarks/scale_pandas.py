@@ -1,7 +1,7 @@
 """The split as a careful analyst would write it in pandas, for the scale benchmark.
 
-It reads only the columns that it needs, keeps repeated text as categories, and prints its time
-and the last month's shifts.
+It reads only the columns that it needs, keeps repeated text as categories, hashes each id once,
+sorts only the scores that share an id, and prints its time and the last month's shifts.
 """
 
 import hashlib
@@ -15,15 +15,23 @@ import pandas as pd
 from benchmarks.scale_data import SALT
 
 
-def split(outputs, scores):
-    scores = scores.dropna(subset="score").sort_values("scored_at", kind="stable")
-    first = scores.groupby(["output_id", "rubric"], sort=False)[["scored_at", "judge_version"]]
-    first = first.transform("first")
-    is_live = (scores.judge_version == first.judge_version) & (
-        scores.scored_at <= first.scored_at + pd.Timedelta(hours=24)
+def live_scores_and_rescores(scores):
+    is_repeated = scores.duplicated(["key", "rubric"], keep=False)
+    repeated = scores[is_repeated].sort_values("scored_at", kind="stable")
+    first = repeated.groupby(["key", "rubric"], sort=False, observed=True)
+    first = first[["scored_at", "judge_version"]].transform("first")
+    is_live = (repeated.judge_version == first.judge_version) & (
+        repeated.scored_at <= first.scored_at + pd.Timedelta(hours=24)
     )
-    live = scores[is_live].drop_duplicates(["output_id", "rubric"], keep="last")
-    live = live.merge(outputs.drop_duplicates("output_id"), on="output_id")
+    retried = repeated[is_live].drop_duplicates(["key", "rubric"], keep="last")
+    return pd.concat([scores[~is_repeated], retried]), repeated[~is_live]
+
+
+def split(outputs, scores):
+    keys, _ = pd.factorize(pd.concat([outputs.output_id, scores.pop("output_id")]))
+    outputs["key"], scores["key"] = keys[: len(outputs)], keys[len(outputs) :]
+    live, rescores = live_scores_and_rescores(scores.dropna(subset="score"))
+    live = live[["key", "rubric", "score"]].merge(outputs.drop_duplicates("key"), on="key")
     live["month"] = live.created_at.dt.to_period("M")
 
     january = live[live.month == live.month.min()]
@@ -31,7 +39,7 @@ def split(outputs, scores):
     ranked = january.assign(hash=hashes).sort_values("hash")
     places = (ranked.groupby("segment").score.transform("size") * 300 / len(ranked)).round()
     anchors = ranked[ranked.groupby("segment").cumcount() < places]
-    pairs = anchors.merge(scores[~is_live], on=["output_id", "rubric"], suffixes=("", "_new"))
+    pairs = anchors.merge(rescores, on=["key", "rubric"], suffixes=("", "_new"))
     d = (pairs.score_new - pairs.score).groupby(pairs.segment).mean()
 
     cells = live.groupby(["month", "segment"]).score.agg(["size", "mean"])

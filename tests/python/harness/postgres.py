@@ -48,7 +48,9 @@ def running_postgres(settings="", locale=NUMERIC_ICU):
             admin = psycopg2.connect(host="127.0.0.1", port=port, user="postgres")
             admin.autocommit = True
             admin.cursor().execute("create role analyst login")
-            admin.cursor().execute(f"create database evals owner analyst template template0 {locale}")
+            admin.cursor().execute(
+                f"create database evals owner analyst template template0 {locale}"
+            )
             admin.close()
             yield {
                 "type": "postgres",
