@@ -37,7 +37,11 @@
     select row_hash from ({{ hashes }}) as hashes group by row_hash having count(*) > 1
 {%- endmacro %}
 
-{# DuckDB sorts integers a third faster than it groups them. #}
+{# Postgres and DuckDB sort integers a third faster than they group them. #}
+{% macro postgres__repeated_hashes(hashes) -%}
+    {{ judge_anchor.default__repeated_hashes(hashes ~ ' order by row_hash offset 0') }}
+{%- endmacro %}
+
 {% macro duckdb__repeated_hashes(hashes) -%}
     select distinct row_hash
     from (select row_hash, lag(row_hash) over (order by row_hash) as hash_before from ({{ hashes }}) as hashes) as sorted

@@ -1,7 +1,8 @@
 {# A pre-hook. Postgres has no statistics for tables built a moment ago, nor for staging's
    expressions. So it expects one row from a join on several keys and picks nested loops, which are
    quadratic here, or expects billions and sorts the traffic by its text. It would also spend seconds
-   compiling our long expressions. The settings end with the model's transaction. #}
+   compiling our long expressions, and scan on one core because it expects as many groups as rows.
+   The settings end with the model's transaction. #}
 {% macro _planner_settings(turned_off=['enable_nestloop', 'enable_mergejoin', 'jit']) -%}
     {{ return(adapter.dispatch('planner_settings', 'judge_anchor')(turned_off)) }}
 {%- endmacro %}
@@ -10,4 +11,19 @@
 
 {% macro postgres__planner_settings(turned_off) -%}
     {% for name in turned_off %}set local {{ name }} = off;{% endfor %}
+    set local parallel_tuple_cost = 0;
+{%- endmacro %}
+
+
+{# A join of outputs to scores. #}
+{% macro same_id(left, right) -%}
+    {{ return(adapter.dispatch('same_id', 'judge_anchor')(left, right)) }}
+{%- endmacro %}
+
+{% macro default__same_id(left, right) -%} {{ left }} = {{ right }} {%- endmacro %}
+
+{# Postgres supposes 200 different ids. The second condition changes no result, and divides its
+   estimate of the join by 200, so that it counts the rows without sorting them. #}
+{% macro postgres__same_id(left, right) -%}
+    {{ left }} = {{ right }} and octet_length({{ left }}) = octet_length({{ right }})
 {%- endmacro %}

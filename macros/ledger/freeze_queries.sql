@@ -37,7 +37,8 @@
         outputs.app,
         outputs.segment
     from {{ ref('judge_anchor', 'stg_judge_anchor__scores') }} as scores
-    inner join ({{ judge_anchor._resolved_outputs(candidates) }}) as outputs on scores.output_id = outputs.output_id
+    inner join ({{ judge_anchor._resolved_outputs(candidates) }}) as outputs
+        on {{ judge_anchor.same_id('scores.output_id', 'outputs.output_id') }}
     where scores.scored_at is not null and not outputs.is_duplicate and {{ judge_anchor._in_any_window(due) }}
 {%- endmacro %}
 

@@ -65,7 +65,7 @@ placed_scores as (
         end as problem
     from scores
     left join ({{ judge_anchor._resolved_outputs(outputs) }}) as outputs
-        on scores.output_id = outputs.output_id and not outputs.is_duplicate
+        on {{ judge_anchor.same_id('scores.output_id', 'outputs.output_id') }} and not outputs.is_duplicate
     where not scores.is_anchor or (scores.role <> 'rescore' and outputs.output_id is not null)
 ),
 
