@@ -192,6 +192,22 @@ def test_batch_results_are_stored_by_custom_id(batched):
     assert dict(rows.to_numpy()) == {"a": "yes", "b": "yes", "c": "no", "d": "no", "f": "no_text"}
 
 
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--all"], "need --judge"),
+        (["--candidate"], "need --judge"),
+        (["--dry-run", "--batch-out", "more.jsonl"], "Give only one of"),
+        (["--batch-in", "results.jsonl", "--anchor-set", "jan"], "may be stored already"),
+    ],
+)
+def test_flags_that_clash_and_results_read_twice_are_refused(batched, flags, message):
+    done = batched.cli("rescore", *flags)
+    assert done.returncode == 2
+    assert message in done.stderr
+    assert len(batched.sql(f"select * from {LEDGER}")) == 5
+
+
 def test_a_prompt_edited_under_its_old_name_is_an_error(batched):
     batched.write("v2.md", "Be kind. {{ output_text }}")
     done = batched.cli("gate")

@@ -277,6 +277,29 @@ def test_a_file_that_is_no_batch_result_is_refused(tmp_path, content, message):
         batch.read_results([tmp_path / "results"])
 
 
+def test_a_batch_too_large_is_refused_until_it_is_split(open_run, tmp_path, monkeypatch):
+    monkeypatch.setattr(batch, "MAX_REQUESTS", 4)
+    with open_run(5) as run:
+        with pytest.raises(BadInput, match=r"5 calls are due.*--max-calls 4"):
+            batch.write_requests(run, tmp_path / "calls.jsonl")
+        assert not (tmp_path / "calls.jsonl").exists()
+        assert batch.write_requests(run, tmp_path / "calls.jsonl", 4) == 4
+
+
+def test_a_batch_that_cannot_be_written_leaves_the_run_free_to_call(open_run, tmp_path):
+    with open_run(1) as run:
+        with pytest.raises(BadInput, match="Cannot write"):
+            batch.write_requests(run, tmp_path / "missing" / "calls.jsonl")
+        Caller().finish(run)
+        assert not run.pending()
+
+
+def test_a_function_cannot_be_batched(open_run, tmp_path):
+    entry = {"function": "builtins:len", "model": None, "prompt_file": None}
+    with open_run(**entry) as run, pytest.raises(BadInput, match="is a function"):
+        batch.write_requests(run, tmp_path / "calls.jsonl")
+
+
 def test_an_answer_is_stored_under_the_queues_run_id(open_run):
     with open_run(1) as run:
         run.add([{"rubric": "overall", "output_id": "0", "run_id": "second look"}])
