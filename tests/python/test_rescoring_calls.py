@@ -277,6 +277,15 @@ def test_a_file_that_is_no_batch_result_is_refused(tmp_path, content, message):
         batch.read_results([tmp_path / "results"])
 
 
+@pytest.mark.parametrize("count", [None, "n/a", float("nan"), float("inf")])
+def test_an_answer_is_kept_when_its_token_count_is_unreadable(tmp_path, count):
+    body = completion("yes") | {"usage": {"prompt_tokens": count, "completion_tokens": 2}}
+    result = {"custom_id": "a", "response": {"status_code": 200, "body": body}}
+    (tmp_path / "results").write_text(json.dumps(result))
+    reply = batch.read_results([tmp_path / "results"])["a"]
+    assert (reply.raw_answer, reply.input_tokens, reply.output_tokens) == ("yes", None, 2)
+
+
 def test_a_batch_too_large_is_refused_until_it_is_split(open_run, tmp_path, monkeypatch):
     monkeypatch.setattr(batch, "MAX_REQUESTS", 4)
     with open_run(5) as run:

@@ -86,8 +86,8 @@ def read_manifest(folder: Path) -> Manifest:
         raise BadInput(f"{path} is not the manifest of a judge-anchor export.")
     if content.get("format_version") != FORMAT_VERSION:
         raise BadInput(
-            f"{folder} is in export format {content.get('format_version')}, and this release reads "
-            f"format {FORMAT_VERSION}. Upgrade judge-anchor."
+            f"{folder} is in export format {content.get('format_version')!r}, and this release "
+            f"reads format {FORMAT_VERSION}. Upgrade judge-anchor."
         )
     if content.pop("sha256", None) != _checksum(content):
         raise _damaged(path, "does not match its own checksum")

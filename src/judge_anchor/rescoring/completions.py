@@ -34,4 +34,8 @@ def text_or_none(value: object) -> str | None:
 
 
 def count_or_none(value: Any) -> int | None:
-    return None if value is None else int(value)
+    """A count that cannot be read must not cost the answer that came with it."""
+    try:
+        return int(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
