@@ -34,7 +34,7 @@
 {%- endmacro %}
 
 {% macro default__repeated_hashes(hashes) -%}
-    select row_hash from ({{ hashes }}) as hashes group by row_hash having count(*) > 1
+    select row_hash from ({{ hashes }}) as hashed group by row_hash having count(*) > 1
 {%- endmacro %}
 
 {# Postgres and DuckDB sort integers a third faster than they group them. #}
@@ -44,6 +44,6 @@
 
 {% macro duckdb__repeated_hashes(hashes) -%}
     select distinct row_hash
-    from (select row_hash, lag(row_hash) over (order by row_hash) as hash_before from ({{ hashes }}) as hashes) as sorted
+    from (select row_hash, lag(row_hash) over (order by row_hash) as hash_before from ({{ hashes }}) as hashed) as sorted
     where row_hash = hash_before
 {%- endmacro %}
