@@ -28,8 +28,9 @@
 {% macro spark__fast_hash(columns) -%} xxhash64({{ columns | join(', ') }}) {%- endmacro %}
 
 
-{# Each `row_hash` that a query gives more than once, one time. #}
-{% macro repeated_hashes(hashes) -%}
+{# As `row_hash`, each fast_hash of the columns that a query gives more than once, one time. #}
+{% macro repeated_hashes(query, columns) -%}
+    {%- set hashes = 'select ' ~ judge_anchor.fast_hash(columns) ~ ' as row_hash from (' ~ query ~ ') as candidates' -%}
     {{ return(adapter.dispatch('repeated_hashes', 'judge_anchor')(hashes)) }}
 {%- endmacro %}
 

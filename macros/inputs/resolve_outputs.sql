@@ -1,6 +1,6 @@
 {# The hashes of the ids that `outputs`, a query of output_id, created_at, app and segment, holds more than once. #}
 {% macro _repeated_ids(outputs) -%}
-    {{ judge_anchor.repeated_hashes('select ' ~ judge_anchor.fast_hash(['output_id']) ~ ' as row_hash from (' ~ outputs ~ ') as outputs') }}
+    {{ judge_anchor.repeated_hashes(outputs, ['output_id']) }}
 {%- endmacro %}
 
 

@@ -8,9 +8,10 @@
 {% macro _resolved_scores(scores, other_columns=[], also_sorted=none) -%}
     {%- set carried = judge_anchor._score_columns() + other_columns -%}
     {%- set partner = ['judge_version', 'score_number', 'score_label', 'sample_probability'] -%}
-    {%- set key_hash = judge_anchor.fast_hash(['output_id', 'rubric']) -%}
+    {%- set key = ['output_id', 'rubric'] -%}
+    {%- set key_hash = judge_anchor.fast_hash(key) -%}
     repeated_keys as (
-        {{ judge_anchor.repeated_hashes('select ' ~ key_hash ~ ' as row_hash from (' ~ scores ~ ') as scores') }}
+        {{ judge_anchor.repeated_hashes(scores, key) }}
         {%- if also_sorted %}
         union
         select {{ key_hash }} as row_hash from {{ also_sorted }}
