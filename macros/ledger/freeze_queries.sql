@@ -40,6 +40,7 @@
     inner join ({{ judge_anchor._resolved_outputs(candidates) }}) as outputs
         on {{ judge_anchor.same_id('scores.output_id', 'outputs.output_id') }}
     where scores.scored_at is not null and not outputs.is_duplicate and {{ judge_anchor._in_any_window(due) }}
+        and {{ judge_anchor._is_among('outputs.app', due | map(attribute='app') | unique(case_sensitive=true) | list) }}
 {%- endmacro %}
 
 
