@@ -23,7 +23,8 @@
 {% macro default__same_id(left, right) -%} {{ left }} = {{ right }} {%- endmacro %}
 
 {# Postgres supposes 200 different ids. The second condition changes no result, and divides its
-   estimate of the join by 200, so that it counts the rows without sorting them. #}
+   estimate of the join by 200, so that it counts the rows without sorting them. That takes
+   enable_sort off as well: neither is enough alone. #}
 {% macro postgres__same_id(left, right) -%}
     {{ left }} = {{ right }} and octet_length({{ left }}) = octet_length({{ right }})
 {%- endmacro %}
