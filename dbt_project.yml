@@ -25,7 +25,7 @@ models:
     analysis:
       +materialized: judge_anchor_step
     marts:
-      +materialized: "{{ 'judge_anchor_mart' if target.type == 'postgres' else 'table' }}"
+      +materialized: "{{ 'judge_anchor_mart' if target.type in ('duckdb', 'postgres') else 'table' }}"
       +access: public
       +contract: {enforced: true}
       +persist_docs: {relation: true, columns: true}

@@ -17,12 +17,22 @@
                 ) as model_rows
             {% endcall %}
         {% else %}
-            {% if existing %}
-                {% do adapter.drop_relation(existing) %}
-            {% endif %}
-            {% call statement('main') %}{{ create_table_as(false, relation, sql) }}{% endcall %}
+            {% do judge_anchor._build_anew(relation) %}
             {% do create_indexes(relation) %}
         {% endif %}
+        {% do persist_docs(relation, model) %}
+    {% endcall %}
+    {{ return({'relations': [relation]}) }}
+{% endmaterialization %}
+
+
+{# On DuckDB views outlive their table, and one transaction holds the drop and the new table. #}
+{% materialization judge_anchor_mart, adapter='duckdb' %}
+    {% set relation = this.incorporate(type='table') %}
+    {% call judge_anchor._between_hooks(relation) %}
+        {% call statement(auto_begin=true) %}select 1{% endcall %}
+        {% do judge_anchor._build_anew(relation) %}
+        {% do create_indexes(relation) %}
         {% do persist_docs(relation, model) %}
     {% endcall %}
     {{ return({'relations': [relation]}) }}

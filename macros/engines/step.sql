@@ -3,12 +3,17 @@
    models cost as much, in parsing the SQL that they are put into. #}
 {% materialization judge_anchor_step, default %}
     {% set relation = this.incorporate(type='table') %}
-    {% set existing = load_cached_relation(relation) %}
     {% call judge_anchor._between_hooks(relation) %}
-        {% if existing %}
-            {% do adapter.drop_relation(existing) %}
-        {% endif %}
-        {% call statement('main') %}{{ create_table_as(false, relation, sql) }}{% endcall %}
+        {% do judge_anchor._build_anew(relation) %}
     {% endcall %}
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}
+
+
+{% macro _build_anew(relation) %}
+    {% set existing = load_cached_relation(relation) %}
+    {% if existing %}
+        {% do adapter.drop_relation(existing) %}
+    {% endif %}
+    {% call statement('main') %}{{ create_table_as(false, relation, sql) }}{% endcall %}
+{% endmacro %}

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import re
+import shlex
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
@@ -63,7 +64,7 @@ class Project:
         is_own: bool = False,
     ) -> None:
         """`is_own` marks the folder that `run` made, whose logs and artifacts nobody else reads."""
-        self._is_own = is_own
+        self.is_own = is_own
         self.dir = project_dir.resolve()
         if not (self.dir / "dbt_project.yml").is_file():
             raise BadInput(
@@ -77,6 +78,7 @@ class Project:
             "--vars": dbt_vars,
         }.items():
             self._options += [option, str(value)] if value else []
+        self._named = project_dir, target
         self._manifest: Any = None
         self._is_compiled = False
 
@@ -85,6 +87,11 @@ class Project:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def flags(self, dir_flag: str = "--project-dir") -> str:
+        """What leads a command in a shell to this project, from where the user stands."""
+        folder, target = self._named
+        return shlex.join([dir_flag, str(folder), *(["--target", str(target)] if target else [])])
 
     def close(self) -> None:
         """Releases the database, and forgets the parsed project."""
@@ -111,7 +118,7 @@ class Project:
                 on_event(event)
 
         flags = ["--log-level", "none", "--no-use-colors", "--no-send-anonymous-usage-stats"]
-        flags += OWN_FLAGS if self._is_own else ["--log-level-file", "debug"]
+        flags += OWN_FLAGS if self.is_own else ["--log-level-file", "debug"]
         # A run changes the nodes that it compiles, so only operations share the parsed project.
         is_shared = args[0] == "run-operation" and not self._is_compiled
         manifest = self._manifest if is_shared else None
@@ -119,7 +126,7 @@ class Project:
             # Relative paths in a profile, such as a DuckDB file's, are from the project's folder.
             contextlib.chdir(self.dir),
             contextlib.redirect_stdout(io.StringIO()),
-            shortcuts.taken(self.dir if self._is_own else None),
+            shortcuts.taken(self.is_own),
             # dbt looks for its own deprecated flags among those of the program that it runs in.
             mock.patch.object(sys, "argv", ["dbt", *args]),
         ):
@@ -155,7 +162,7 @@ class Project:
         """The checked settings by short name, with their defaults. Times are datetimes in UTC."""
         from dbt_common.exceptions import DbtRuntimeError
 
-        if not (self._is_compiled or self._is_own):
+        if not (self._is_compiled or self.is_own):
             return dict(yaml.safe_load(self.operation("_print_settings").printed[-1]))
         # A run has checked them, and dbt need not be started again.
         adapter = self._adapter()

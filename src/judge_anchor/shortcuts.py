@@ -8,56 +8,49 @@ package drives dbt, and rest on the dbt versions that pyproject.toml allows.
 import contextlib
 import functools
 import gc
-import hashlib
-import marshal
 import re
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from types import CodeType
 from typing import Any
 from unittest import mock
 
-import jinja2
+from judge_anchor import templates
 
-CACHE = f"target/templates.{sys.implementation.cache_tag}.jinja-{jinja2.__version__}.bin"
-MOST_TEMPLATES = 5000
 PIN = re.compile(r"^ +digest: '?[0-9a-f]{64}'?\n", re.MULTILINE)
-
-_trees: dict[tuple[type, str], Any] = {}
-_code: dict[bytes, CodeType] = {}
 
 
 @contextlib.contextmanager
-def taken(own_dir: Path | None) -> Iterator[None]:
-    """`own_dir` is a folder that `run` made. It keeps the compiled templates for the next process,
-    and does without dbt's debug log."""
+def taken(is_own: bool) -> Iterator[None]:
+    """`is_own` marks a folder that `run` made. It keeps the templates for the next process, and
+    does without dbt's debug log."""
+    import parsedatetime
     from dbt.context import base
-    from dbt.context.macros import MacroNamespace
+    from dbt.context.macros import MacroNamespace, MacroNamespaceBuilder
+    from dbt.context.manifest import ManifestContext
     from dbt.parser.manifest import ManifestLoader
     from dbt_common.clients.jinja import BaseMacroGenerator, MacroFuzzEnvironment
     from dbt_common.events.event_manager import EventManager
     from mashumaro.jsonschema import schema
 
-    if len(_trees) + len(_code) > 2 * MOST_TEMPLATES:
-        _trees.clear()
-        _code.clear()
     replacements: list[tuple[Any, str, Callable[[Any], Any]]] = [
-        (MacroFuzzEnvironment, "_parse", _parsing_once),
-        (MacroFuzzEnvironment, "compile", _compiling_once),
+        (MacroFuzzEnvironment, "_parse", templates.parsing_once),
+        (MacroFuzzEnvironment, "compile", templates.compiling_once),
         (BaseMacroGenerator, "get_macro", _once_per_object),
-        (MacroNamespace, "__getitem__", _looking_up_once),
+        (MacroNamespaceBuilder, "add_macros", _binding_by_package),
+        (MacroNamespace, "__getitem__", lambda _: lambda space, name: _merged(space)[name]),
+        (ManifestContext, "to_dict", _filling_at_once),
+        (parsedatetime, "Constants", functools.cache),
         (base, "get_context_modules", functools.cache),
         # The schemas only validate, and a default plays no part in that.
         (schema, "_default", lambda _: lambda *arguments: None),
     ]
     with contextlib.ExitStack() as stack:
-        if own_dir:
+        if is_own:
             replacements += [
-                (EventManager, "fire_event", _without_debug),
+                (EventManager, "fire_event", without_debug),
                 (ManifestLoader, "build_manifest_state_check", _without_pins),
             ]
-            stack.enter_context(_saved_code(own_dir / CACHE))
+            stack.enter_context(templates.kept())
         for owner, name, replace in replacements:
             if hasattr(owner, name):
                 stack.enter_context(mock.patch.object(owner, name, replace(getattr(owner, name))))
@@ -65,30 +58,6 @@ def taken(own_dir: Path | None) -> Iterator[None]:
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(200_000)
         yield
-
-
-def _parsing_once(parse: Any) -> Any:
-    def replacement(environment: Any, source: str, *names: Any) -> Any:
-        key = type(environment), source
-        if key not in _trees:
-            _trees[key] = parse(environment, source, *names)
-        return _trees[key]
-
-    return replacement
-
-
-def _compiling_once(compile_source: Any) -> Any:
-    def replacement(environment: Any, source: Any, *names: Any, **options: Any) -> Any:
-        if names or options or not isinstance(source, str):
-            return compile_source(environment, source, *names, **options)
-        key = hashlib.sha256(f"{type(environment).__name__} {source}".encode()).digest()
-        if key not in _code:
-            # The optimizer would change the shared tree, and costs more than it saves.
-            environment.optimized = False
-            _code[key] = compile_source(environment, source)
-        return _code[key]
-
-    return replacement
 
 
 def _once_per_object(method: Any) -> Any:
@@ -100,35 +69,53 @@ def _once_per_object(method: Any) -> Any:
     return replacement
 
 
-def _looking_up_once(_: Any) -> Any:
-    """Each model's context is filled from a thousand macros, each looked for in five places."""
+def _binding_by_package(_: Any) -> Any:
+    """Each model's context gets an object for each of a thousand macros, and calls a few dozen."""
+    from dbt.clients.jinja import MacroGenerator
 
-    @_once_per_object
-    def merged(namespace: Any) -> dict[str, Any]:
-        macros: dict[str, Any] = {}
-        for place in reversed(list(namespace._search_order())):
-            macros.update(place)
-        return macros
+    def replacement(builder: Any, macros: Any, context: Any) -> None:
+        bound, package = {}, None
+        for macro in macros:
+            generator = bound[macro.name] = object.__new__(MacroGenerator)
+            generator.context, generator.macro = context, macro
+            generator.node, generator.stack = builder.node, builder.thread_ctx
+            package = macro.package_name
+        if package in builder.internal_package_names:
+            builder.internal_packages[package] = bound
+        elif package:
+            builder.packages[package] = bound
+            if package == builder.search_package:
+                builder.locals.update(bound)
+            elif package == builder.root_package:
+                builder.globals.update(bound)
 
-    return lambda namespace, name: merged(namespace)[name]
-
-
-@contextlib.contextmanager
-def _saved_code(path: Path) -> Iterator[None]:
-    """Like a .pyc file, it is made anew when it cannot be read."""
-    saved = {}
-    with contextlib.suppress(OSError, EOFError, ValueError):
-        saved = marshal.loads(path.read_bytes())
-    _code.update(saved)
-    yield
-    if len(_code) > len(saved):
-        with contextlib.suppress(OSError):
-            draft = path.with_suffix(".draft")
-            draft.write_bytes(marshal.dumps(_code if len(_code) < MOST_TEMPLATES else {}))
-            draft.replace(path)
+    return replacement
 
 
-def _without_debug(fire: Any) -> Any:
+@_once_per_object
+def _merged(namespace: Any) -> dict[str, Any]:
+    """dbt would look for each macro in five places."""
+    macros: dict[str, Any] = {}
+    for place in reversed(list(namespace._search_order())):
+        macros.update(place)
+    return macros
+
+
+def _filling_at_once(to_dict: Any) -> Any:
+    from dbt.context.base import BaseContext
+    from dbt.context.macros import MacroNamespace
+
+    def replacement(context: Any) -> Any:
+        if not isinstance(context.namespace, MacroNamespace):
+            return to_dict(context)
+        members = BaseContext.to_dict(context)
+        members.update(_merged(context.namespace))
+        return members
+
+    return replacement
+
+
+def without_debug(fire: Any) -> Any:
     def replacement(manager: Any, e: Any, level: Any = None, *rest: Any, **options: Any) -> None:
         if (level or e.level_tag()) != "debug":
             fire(manager, e, level, *rest, **options)

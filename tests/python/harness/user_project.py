@@ -13,7 +13,9 @@ import duckdb
 import pandas as pd
 import psycopg2
 import yaml
+from dbt_common.events.event_manager import EventManager
 
+from judge_anchor import shortcuts
 from judge_anchor.project import Project
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -104,12 +106,16 @@ class UserProject:
         return self
 
     def dbt(self, *args, check=True):
-        """Runs dbt in this process, and gives the Invocation."""
+        """Runs dbt in this process, without its debug log, and gives the Invocation."""
         self.save()
+        if args[0] not in ("parse", "compile", "docs") and "--write-json" not in args:
+            args += ("--no-write-json",)
+        fire_event = shortcuts.without_debug(EventManager.fire_event)
         # dbt looks for its own deprecated flags in sys.argv, and pytest's -m is one.
         with (
             mock.patch.object(sys, "argv", ["dbt", *args]),
             mock.patch.dict(os.environ, self.environment),
+            mock.patch.object(EventManager, "fire_event", fire_event),
             Project(self.dir, self.dir) as project,
         ):
             done = project.invoke(*args)
