@@ -98,8 +98,11 @@
 
 {# A whole number from 0 to 16^digits - 1 that a text's SHA-256 gives, alike on every engine. #}
 {% macro _hash_number(expression, digits) -%}
-    {{ return(adapter.dispatch('hex_number', 'judge_anchor')(
-        'substr(' ~ judge_anchor._sha256_hex(expression) ~ ', 1, ' ~ digits ~ ')')) }}
+    {{ return(judge_anchor._leading_number(judge_anchor._sha256_hex(expression), digits)) }}
+{%- endmacro %}
+
+{% macro _leading_number(hex, digits) -%}
+    {{ return(adapter.dispatch('hex_number', 'judge_anchor')('substr(' ~ hex ~ ', 1, ' ~ digits ~ ')')) }}
 {%- endmacro %}
 
 {% macro default__hex_number(hex) -%} cast('0x' || {{ hex }} as bigint) {%- endmacro %}

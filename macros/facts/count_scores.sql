@@ -1,13 +1,27 @@
-{# The CTEs of fct_judge_anchor__score_counts that go from the recorded rows to `answer_counts`.
-   `outputs` and `scores` are queries of placed rows, and `frozen` holds _first_verdicts. #}
-{% macro _count_answers(outputs, scores, frozen, plan) -%}
-    {%- set answer = ['judge_version', 'served_model', 'score_number', 'score_label', 'sample_probability'] -%}
-    {%- set details = {
+{% macro _answer_columns() %}
+    {{ return(['judge_version', 'served_model', 'score_number', 'score_label', 'sample_probability']) }}
+{% endmacro %}
+
+
+{# What only an answer with repeats or a partner has. #}
+{% macro _answer_details() %}
+    {{ return({
         'score_value': 'double', 'pass_value': 'double', 'is_graded': 'boolean', 'paired_judge_version': 'text',
         'paired_score_value': 'double', 'paired_pass_value': 'double', 'paired_sample_probability': 'double',
-    } -%}
-    {%- set place = ['bucket_start', 'app', 'segment', 'release', 'cluster_id', 'own_group'] -%}
-    {{ judge_anchor._resolved_scores(scores, also_sorted=frozen) }},
+    }) }}
+{% endmacro %}
+
+
+{# The CTEs that go from the recorded rows to `placed_answers`: each answer with its role, its output's
+   place and any problem. `outputs` and `scores` are queries of placed rows, and `plan` says whether
+   any output `has_releases` and lists the `clustered_apps`. #}
+{% macro _place_answers(outputs, scores, verdicts, plan) -%}
+    {%- set answer, details = (judge_anchor._answer_columns(), judge_anchor._answer_details()) -%}
+    frozen_verdicts as ({{ judge_anchor._first_verdicts(verdicts) }}),
+
+    repeated_ids as ({{ judge_anchor._repeated_ids(outputs) }}),
+
+    {{ judge_anchor._resolved_scores(scores, also_sorted='frozen_verdicts') }},
 
     sorted_answers as (
         select
@@ -19,7 +33,7 @@
             frozen.{{ column }} as frozen_{{ column }}
             {%- endfor %}
         from sorted_scores as scores
-        left join {{ frozen }} as frozen on scores.output_id = frozen.output_id and scores.rubric = frozen.rubric
+        left join frozen_verdicts as frozen on scores.output_id = frozen.output_id and scores.rubric = frozen.rubric
         where scores.is_picked or scores.is_duplicate
     ),
 
@@ -69,20 +83,33 @@
         left join ({{ judge_anchor._resolved_outputs(outputs) }}) as outputs
             on {{ judge_anchor._same_id('answers.output_id', 'outputs.output_id') }} and not outputs.is_duplicate
         where not answers.is_anchor or (answers.role <> 'rescore' and outputs.output_id is not null)
-    ),
-
-    {% set grain = (place + ['rubric', 'role', 'problem'] + answer + details | list) | join(', ') -%}
-    answer_counts as (
-        select
-            {{ grain }},
-            count(*) as row_count,
-            min(case when problem is not null or (release is not null and cluster_id is not null) then {{ judge_anchor._byte_order('output_id') }} end) as example_id,
-            min(scored_at) as first_scored_at,
-            max(scored_at) as last_scored_at
-        from placed_answers
-        group by {{ grain }}
     )
 {%- endmacro %}
+
+
+{% macro _answer_counts() -%}
+    {%- set grain = (['bucket_start', 'app', 'segment', 'release', 'cluster_id', 'own_group', 'rubric', 'role', 'problem']
+        + judge_anchor._answer_columns() + judge_anchor._answer_details() | list) | join(', ') -%}
+    select
+        {{ grain }},
+        count(*) as row_count,
+        min(case when problem is not null or (release is not null and cluster_id is not null) then {{ judge_anchor._byte_order('output_id') }} end) as example_id,
+        min(scored_at) as first_scored_at,
+        max(scored_at) as last_scored_at
+    from placed_answers
+    group by {{ grain }}
+{%- endmacro %}
+
+
+{# The values of a row of placed_answers, or of their counts, that has its read `score`. #}
+{% macro _answer_values() %}
+    {{ return({
+        'cluster_group': 'case when cluster_id is null then own_group else ' ~ judge_anchor._cluster_group('cluster_id') ~ ' end',
+        'score_value': 'coalesce(score_value, ' ~ judge_anchor._score_value() ~ ')',
+        'pass_value': 'coalesce(pass_value, ' ~ judge_anchor._pass_value() ~ ')',
+        'is_graded': 'coalesce(is_graded, ' ~ judge_anchor._is_between_ends(judge_anchor._score_value()) ~ ')',
+    }) }}
+{% endmacro %}
 
 
 {# An input's rows without an id or a time on the given days, counted by problem. #}

@@ -79,6 +79,8 @@
 {# Opens every mart, so that selecting one with its parents leaves the ledgers as a whole run would. #}
 {% macro _after_ledgers() -%}
 -- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__human_labels') }}
+-- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_attributes') }}
+-- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_explanations') }}
 -- depends_on: {{ ref('judge_anchor', 'int_judge_anchor__count_buckets') }}
 {% endmacro %}
 

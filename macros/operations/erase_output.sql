@@ -72,7 +72,9 @@
     {% set is_listed = 'output_id in (select erasures.output_id from ' ~ erasures ~ ' as erasures)'
         if 'output_id' in columns else 'exists (select 1 from ' ~ erasures ~ ')' %}
     {% set changes = [] %}
-    {% set texts = (judge_anchor._erasable_fields() + ['raw_answer', 'explanation']) | select('in', columns) | list %}
+    {% set texts = (judge_anchor._erasable_fields() + [
+        'raw_answer', 'explanation', 'original_explanation', 'new_explanation', 'attribute_value',
+    ]) | select('in', columns) | list %}
     {% if texts %}
         {% do changes.append(('coalesce(' ~ texts | join(', ') ~ ', null) is not null',
             dict(dict.fromkeys(texts, 'null'), **({'is_erased': 'true'} if 'is_erased' in columns else {})))) %}

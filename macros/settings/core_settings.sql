@@ -35,6 +35,11 @@
         'trust_source_from': {'kind': 'time'},
         'scan': {'kind': 'choice', 'default': 'all', 'choices': ['all', 'recent']},
         'allow_untested_adapter': {'kind': 'boolean', 'default': false},
+        'attributes': {'kind': 'list', 'default': [], 'of': {
+            'kind': 'text', 'pattern': '(?i)^(?! *(input_text|output_text|judge_context) *$) *\\S',
+            'expected': "a column of the outputs other than their text, such as model",
+        }},
+        'labels_per_period': {'kind': 'integer', 'default': 100, 'at_least': 0, 'at_most': 100000},
         'excluded_runs': {'kind': 'list', 'default': [], 'of': {'kind': 'text'}},
     }) }}
 {% endmacro %}

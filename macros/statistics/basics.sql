@@ -29,12 +29,12 @@
 
 
 {# The columns <name>, <name>_se, <name>_lower and <name>_upper of a normal interval. #}
-{% macro _with_interval(name, variance, z, lowest) -%}
+{% macro _with_interval(name, variance, z, lowest, highest=1) -%}
     {%- set se = 'case when ' ~ name ~ ' is not null then sqrt(' ~ variance ~ ') end' -%}
     {{ name }},
     {{ se }} as {{ name }}_se,
-    {{ judge_anchor._clipped(name ~ ' - ' ~ z ~ ' * ' ~ se, 'least(' ~ name ~ ', ' ~ lowest ~ ')', 'greatest(' ~ name ~ ', 1)') }} as {{ name }}_lower,
-    {{ judge_anchor._clipped(name ~ ' + ' ~ z ~ ' * ' ~ se, 'least(' ~ name ~ ', ' ~ lowest ~ ')', 'greatest(' ~ name ~ ', 1)') }} as {{ name }}_upper
+    {{ judge_anchor._clipped(name ~ ' - ' ~ z ~ ' * ' ~ se, 'least(' ~ name ~ ', ' ~ lowest ~ ')', 'greatest(' ~ name ~ ', ' ~ highest ~ ')') }} as {{ name }}_lower,
+    {{ judge_anchor._clipped(name ~ ' + ' ~ z ~ ' * ' ~ se, 'least(' ~ name ~ ', ' ~ lowest ~ ')', 'greatest(' ~ name ~ ', ' ~ highest ~ ')') }} as {{ name }}_upper
 {%- endmacro %}
 
 

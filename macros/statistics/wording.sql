@@ -27,3 +27,16 @@
 {% macro _number_text(number) -%}
     trim(trailing '.' from trim(trailing '0' from {{ judge_anchor._cast_as('cast(' ~ number ~ ' as decimal(18, 4))', 'text') }}))
 {%- endmacro %}
+
+
+{# The lowest and highest of a number within a partition, as 3 or as 3 to 3.5. #}
+{% macro _range_text(number, partition) -%}
+    {%- set lowest, highest = ('min(%s) over (partition by %s)' % (number, partition), 'max(%s) over (partition by %s)' % (number, partition)) -%}
+    ({{ judge_anchor._number_text(lowest) }} || case when {{ highest }} > {{ lowest }} then ' to ' || {{ judge_anchor._number_text(highest) }} else '' end)
+{%- endmacro %}
+
+
+{# A shift's interval, as (-1.0 to +3.5). #}
+{% macro _interval_text(name) -%}
+    ('(' || {{ judge_anchor._points_text(name ~ '_lower') }} || ' to ' || {{ judge_anchor._points_text(name ~ '_upper') }} || ')')
+{%- endmacro %}

@@ -207,6 +207,7 @@ models:
       - {name: cluster_group, data_type: bigint}
       - {name: weight, data_type: *double}
       - {name: original_version, data_type: string}
+      - {name: original_scored_at, data_type: *timestamp}
       - {name: original_score, data_type: *double}
       - {name: original_score_value, data_type: *double}
       - {name: original_pass_value, data_type: *double}
@@ -233,3 +234,46 @@ models:
         data_type: *double
         description: On the rubric's own scale. Null when unreadable.
       - {name: has_output, data_type: boolean}
+
+  - name: fct_judge_anchor__output_answers
+    description: One row per readable answer to an output that people labelled or may be asked to label.
+    columns:
+      - {name: output_id, data_type: string}
+      - {name: rubric, data_type: string}
+      - {name: role, data_type: string}
+      - {name: judge_version, data_type: string}
+      - {name: scored_at, data_type: *timestamp}
+      - {name: app, data_type: string}
+      - {name: period_start, data_type: *timestamp}
+      - {name: release, data_type: string}
+      - {name: segment, data_type: string}
+      - {name: cluster_group, data_type: bigint}
+      - name: weight
+        data_type: *double
+        description: 1 / sample_probability. Null for an answer that is not the live one.
+      - {name: score_value, data_type: *double}
+      - {name: pass_value, data_type: *double}
+      - name: human_verdict
+        data_type: *double
+        description: 1 when the mean label passes, else 0. Null without a readable label.
+      - name: human_pass_value
+        data_type: *double
+        description: The same, but 0.5 where the labellers split evenly.
+      - {name: human_score_value, data_type: *double}
+      - name: is_drawn
+        data_type: boolean
+        description: Whether the output is near the front of its slice's random order.
+
+  - name: fct_judge_anchor__anchor_traits
+    description: One row per anchor of a re-scored set, rubric and attribute.
+    columns:
+      - {name: anchor_set, data_type: string}
+      - {name: rubric, data_type: string}
+      - {name: output_id, data_type: string}
+      - {name: attribute, data_type: string}
+      - name: attribute_value
+        data_type: string
+        description: Beyond an attribute's 30 most common values, (other).
+      - name: value_range
+        data_type: string
+        description: The lengths that short, medium or long stands for.

@@ -19,6 +19,7 @@ select
     anchors.cluster_group,
     anchors.weight,
     anchors.judge_version as original_version,
+    anchors.scored_at as original_scored_at,
     anchors.score as original_score,
     anchors.score_value as original_score_value,
     anchors.pass_value as original_pass_value,

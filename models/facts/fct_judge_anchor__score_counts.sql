@@ -25,15 +25,11 @@ where false
 ] %}
 with {{ judge_anchor._stale_rows(ledgers, plan) if not plan.is_whole }}
 
-frozen_verdicts as (
-    {{ judge_anchor._first_verdicts(ledgers.verdicts) }}
-),
+{{ judge_anchor._place_answers(outputs, scores, ledgers.verdicts, plan) }},
 
-repeated_ids as (
-    {{ judge_anchor._repeated_ids(outputs) }}
+answer_counts as (
+    {{ judge_anchor._answer_counts() }}
 ),
-
-{{ judge_anchor._count_answers(outputs, scores, 'frozen_verdicts', plan) }},
 
 output_counts as (
     select
@@ -52,13 +48,7 @@ output_counts as (
 recorded_counts as (
     {{ judge_anchor._declared_select(
         counted + answer + ['release', 'cluster_id', 'paired_score_value', 'paired_pass_value'],
-        dict(
-            place,
-            cluster_group='case when cluster_id is null then own_group else ' ~ judge_anchor._cluster_group('cluster_id') ~ ' end',
-            score_value='coalesce(score_value, ' ~ judge_anchor._score_value() ~ ')',
-            pass_value='coalesce(pass_value, ' ~ judge_anchor._pass_value() ~ ')',
-            is_graded='coalesce(is_graded, ' ~ judge_anchor._is_between_ends(judge_anchor._score_value()) ~ ')'
-        )
+        dict(place, **judge_anchor._answer_values())
     ) }}
     from (select *, {{ judge_anchor._read_score() }} as score from answer_counts) as read_counts
     union all

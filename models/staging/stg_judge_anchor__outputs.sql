@@ -9,6 +9,9 @@ select
     {{ judge_anchor._input_name(input, 'release') }} as release,
     {{ judge_anchor._input_id(input, 'cluster_id') }} as cluster_id,
     {{ judge_anchor._input_time(input, 'loaded_at') }} as loaded_at,
+    {%- for name in judge_anchor._attributes() %}
+    {{ judge_anchor._input_attribute(input, name) }} as attribute_{{ loop.index }},
+    {%- endfor %}
     {{ judge_anchor._input_text(input, 'input_text') }} as input_text,
     {{ judge_anchor._input_text(input, 'output_text') }} as output_text,
     {{ judge_anchor._input_text(input, 'judge_context') }} as judge_context

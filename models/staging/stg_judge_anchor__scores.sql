@@ -27,6 +27,7 @@ from (
             {%- endif %}
             else coalesce({{ judge_anchor._input_number(input, 'sample_probability') }}, 0)
         end as sample_probability,
+        {{ judge_anchor._input_name(input, 'explanation') }} as explanation,
         {{ judge_anchor._input_time(input, 'loaded_at') }} as loaded_at
     from {{ input.source }}
 ) as typed_scores

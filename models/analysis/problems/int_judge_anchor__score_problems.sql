@@ -14,6 +14,12 @@ rescores as (
 
 labels as (
     select * from {{ ref('judge_anchor', 'fct_judge_anchor__labels') }}
+),
+
+answered as (
+    select output_id, rubric from {{ ref('judge_anchor', 'fct_judge_anchor__output_answers') }}
+    union
+    select output_id, rubric from {{ ref('judge_anchor', 'fct_judge_anchor__anchors') }}
 )
 
 select
@@ -46,3 +52,11 @@ select
     'output_id ' || output_id as example
 from labels
 where score is null or not has_output
+union all
+select 'label_without_score' as problem, rubric, null as period_start, 1 as row_count, 'output_id ' || output_id as example
+from labels
+where
+    score is not null and has_output and not exists (
+        select 1 from answered
+        where {{ judge_anchor._same_keys('answered', 'labels', ['output_id', 'rubric']) }}
+    )

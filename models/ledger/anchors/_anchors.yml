@@ -100,6 +100,34 @@ models:
         data_type: text
         description: The name of the entry with `every` that the set was frozen for.
 
+  - name: ledger_judge_anchor__anchor_attributes
+    description: >-
+      One row per anchor and column in `judge_anchor__attributes`, and another whenever its value
+      changed. No seal covers it.
+    columns:
+      - {name: output_id, data_type: text}
+      - {name: attribute, data_type: text}
+      - {name: attribute_value, data_type: text}
+      - {name: recorded_at, data_type: timestamp}
+      - {name: format_version, data_type: bigint}
+
+  - name: ledger_judge_anchor__anchor_explanations
+    description: >-
+      One row per score of an anchor that came with an explanation, and another whenever that
+      changed. No seal covers it.
+    columns:
+      - {name: output_id, data_type: text}
+      - {name: rubric, data_type: text}
+      - {name: scored_at, data_type: timestamp}
+      - {name: stated_version, data_type: text}
+      - {name: score_number, data_type: double}
+      - {name: score_label, data_type: text}
+      - name: explanation
+        data_type: text
+        description: The first 10,000 characters of the judge's reasoning.
+      - {name: recorded_at, data_type: timestamp}
+      - {name: format_version, data_type: bigint}
+
   - name: ledger_judge_anchor__erasures
     description: One row per output whose text was erased.
     columns:

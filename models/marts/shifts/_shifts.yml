@@ -208,3 +208,106 @@ models:
         description: >-
           `fail_to_pass`, `pass_to_fail`, `unchanged`, or `unscored` when either side is unreadable.
           Never null.
+      - name: original_explanation
+        data_type: string
+        description: >-
+          The judge's reasoning for the frozen verdict. It may quote the output. Null without one.
+      - name: new_explanation
+        data_type: string
+        description: The same for the new answer.
+
+  - name: judge_anchor__flip_drivers
+    description: >-
+      One row per anchor set, rubric, metric, judge version, re-score run, attribute and value:
+      where the judge's shift is concentrated. It shows association, not cause.
+    columns:
+      - name: anchor_set
+        data_type: string
+        description: '{{ doc("judge_anchor__anchor_set") }}'
+      - name: app
+        data_type: string
+        description: '{{ doc("judge_anchor__app") }}'
+      - name: rubric
+        data_type: string
+        description: '{{ doc("judge_anchor__rubric") }}'
+      - name: metric
+        data_type: string
+        description: '{{ doc("judge_anchor__metric") }}'
+      - name: judge_version
+        data_type: string
+        description: '{{ doc("judge_anchor__judge_version") }}'
+      - name: run_id
+        data_type: string
+        description: '{{ doc("judge_anchor__run_id") }}'
+      - name: attribute
+        data_type: string
+        description: >-
+          `segment`, `length`, `frozen_score`, or a column in `judge_anchor__attributes`. Never
+          null.
+      - name: value
+        data_type: string
+        description: >-
+          The anchors' value. Length is `short`, `medium` or `long`, by thirds of the set. A missing
+          value is `(none)`, and those beyond the 30 most common are `(other)`. Never null.
+      - name: value_range
+        data_type: string
+        description: The characters that a length stands for. Null for other attributes.
+      - name: pair_count
+        data_type: bigint
+        description: Anchors with the value and a readable score on both sides. Never null.
+      - name: shift
+        data_type: *double
+        description: The judge's shift on them, -1 to 1. Positive means more lenient. Never null.
+      - name: shift_se
+        data_type: *double
+        description: '{{ doc("judge_anchor__se") }}'
+      - name: shift_lower
+        data_type: *double
+        description: '{{ doc("judge_anchor__lower") }}'
+      - name: shift_upper
+        data_type: *double
+        description: '{{ doc("judge_anchor__upper") }}'
+      - name: difference
+        data_type: *double
+        description: >-
+          `shift` minus the shift on all other anchors, -2 to 2. Null without others.
+      - name: difference_se
+        data_type: *double
+        description: '{{ doc("judge_anchor__se") }}'
+      - name: difference_lower
+        data_type: *double
+        description: '{{ doc("judge_anchor__lower") }}'
+      - name: difference_upper
+        data_type: *double
+        description: '{{ doc("judge_anchor__upper") }}'
+      - name: adjusted_difference
+        data_type: *double
+        description: >-
+          The same among anchors with the same frozen score. This is what is tested. Null unless
+          `status` is `ok`.
+      - name: p_value
+        data_type: *double
+        description: >-
+          Two-sided p-value for no adjusted difference, 0 to 1. Null unless `status` is `ok`.
+      - name: p_value_holm
+        data_type: *double
+        description: >-
+          `p_value` after Holm's correction for all of the run's values and metrics, 0 to 1. Null as
+          it is.
+      - name: is_driver
+        data_type: boolean
+        description: Whether `p_value_holm` is below `judge_anchor__alpha`. Never null.
+      - name: driver_rank
+        data_type: bigint
+        description: >-
+          1 for the run's clearest driver, and so on. Null for a value that is no driver.
+      - name: summary
+        data_type: string
+        description: >-
+          The row in plain sentences. It opens with "No driver stands out." when the run has none.
+          Never null.
+      - name: status
+        data_type: string
+        description: >-
+          `ok`; `too_few_pairs` with under 5 anchors on either side; or `not_tested` for the frozen
+          score, by which any change of judge differs. Never null.

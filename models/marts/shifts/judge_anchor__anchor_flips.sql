@@ -6,6 +6,10 @@ with pairs as (
 
 sets as (
     select * from {{ ref('judge_anchor', 'fct_judge_anchor__sets') }}
+),
+
+explained as (
+    {{ judge_anchor._explained_answers() }}
 )
 
 select
@@ -25,7 +29,17 @@ select
         when pairs.new_pass_value > pairs.original_pass_value then 'fail_to_pass'
         when pairs.new_pass_value < pairs.original_pass_value then 'pass_to_fail'
         else 'unchanged'
-    end as flip
+    end as flip,
+    earlier.explanation as original_explanation,
+    later.explanation as new_explanation
 from pairs
 inner join sets on pairs.anchor_set = sets.anchor_set
+{%- for side, (version, scored_at, score) in {
+    'earlier': ('original_version', 'original_scored_at', 'original_score'), 'later': ('judge_version', 'scored_at', 'new_score'),
+}.items() %}
+left join explained as {{ side }}
+    on
+        {{ judge_anchor._same_keys('pairs', side, ['output_id', 'rubric']) }} and pairs.{{ scored_at }} = {{ side }}.scored_at
+        and pairs.{{ version }} = {{ side }}.judge_version and pairs.{{ score }} is not distinct from {{ side }}.score
+{%- endfor %}
 where sets.status = 'intact'

@@ -1,0 +1,100 @@
+{# Whether a judge's shift is concentrated among the anchors that have some value of an attribute.
+
+   A frozen fail can only flip up, and one near the pass mark flips more easily, under any change. So
+   each anchor is held against those with the same frozen score, its `level`, as in a Mantel-Haenszel
+   test. `pairs` holds the run's keys, output_id, cluster_group, level and difference, and `traits` is
+   fct_judge_anchor__anchor_traits. A unit is a group of clusters, or else one anchor. #}
+{% macro _driver_moments(pairs, traits, run) -%}
+    {%- set key = run | join(', ') -%}
+    {%- set value_key = key ~ ', attribute, attribute_value' -%}
+    {%- set same_level, same_value = ('over (partition by ' ~ key ~ ', level)', 'over (partition by ' ~ value_key ~ ')') -%}
+    with residuals as (
+        select *, count(*) {{ same_level }} as level_count, sum(residual * residual) {{ same_level }} as level_square
+        from (
+            select
+                *,
+                coalesce({{ judge_anchor._cast_as('cluster_group', 'text') }}, output_id) as unit,
+                difference - avg(difference) {{ same_level }} as residual
+            from {{ pairs }}
+        ) as centred
+    ),
+
+    units as (
+        select {{ key }}, unit, {{ judge_anchor._cast_as('count(*)', 'double') }} as unit_count, sum(difference) as unit_total,
+            sum(residual) as unit_residual, sum(residual * residual) as unit_square
+        from residuals
+        group by {{ key }}, unit
+    ),
+
+    runs as (
+        select
+            {{ key }}, count(*) as run_unit_count, sum(unit_count) as run_count, sum(unit_total) as run_total,
+            sum(unit_count * unit_count) as count_square, sum(unit_count * unit_total) as count_total, sum(unit_total * unit_total) as total_square,
+            case when sum(unit_square) > 1e-12 then greatest(sum(unit_residual * unit_residual) / sum(unit_square), 1) else 1 end as design_effect
+        from units
+        group by {{ key }}
+    ),
+
+    members as (
+        select *, {{ judge_anchor.safe_ratio('count(*) over (partition by ' ~ value_key ~ ', level)', 'level_count') }} as share
+        from (
+            select residuals.*, traits.attribute, traits.attribute_value, traits.value_range
+            from residuals
+            inner join {{ traits }} as traits on {{ judge_anchor._same_keys('residuals', 'traits', ['anchor_set', 'rubric', 'output_id']) }}
+        ) as with_traits
+    ),
+
+    cells as (
+        select
+            {{ value_key }}, value_range, unit, cluster_group,
+            {{ judge_anchor._cast_as('count(*)', 'double') }} as n, sum(difference) as total, sum(difference * difference) as square,
+            sum(residual) as excess,
+            sum(1 - share) as reach,
+            sum((1 - share) * level_square / greatest(level_count - 1, 1)) as shuffled_variance,
+            sum((1 - share) * residual) as own_term,
+            sum(share * (level_square / level_count - share * residual * residual)) as others_square
+        from members
+        group by {{ value_key }}, value_range, unit, cluster_group
+    ),
+
+    with_means as (
+        select
+            *,
+            sum(n) {{ same_value }} as value_count,
+            sum(total) {{ same_value }} / sum(n) {{ same_value }} as shift,
+            nullif(run_count - sum(n) {{ same_value }}, 0) as other_count,
+            (run_total - sum(total) {{ same_value }}) / nullif(run_count - sum(n) {{ same_value }}, 0) as other_shift
+        from (
+            select cells.*, unit_count, unit_total, run_unit_count, run_count, run_total, count_square, count_total, total_square, design_effect
+            from cells
+            inner join units on {{ judge_anchor._same_keys('cells', 'units', run + ['unit']) }}
+            inner join runs on {{ judge_anchor._same_keys('cells', 'runs', run) }}
+        ) as with_units
+    )
+
+    select
+        {{ value_key }}, value_range, sum(n) as n, min(shift) as shift, sum(square) / sum(n) as mean_square,
+        min(other_count) as other_count, min(other_shift) as other_shift,
+        case when sum(reach) > 1e-9 then sum(excess) / sum(reach) end as adjusted_difference,
+        -- Each unit's part in the difference, squared: first the units with this value, then the rest.
+        case when min(run_unit_count) - count(case when n = unit_count then 1 end) > 1 then greatest(
+            sum(power((total - n * shift) / value_count - (unit_total - total - (unit_count - n) * other_shift) / other_count, 2)
+                - power((unit_total - unit_count * other_shift) / other_count, 2))
+            + min((total_square - 2 * other_shift * count_total + other_shift * other_shift * count_square) / power(other_count, 2)),
+            0
+        ) + {{ judge_anchor._cluster_padding('sum(n)', 'sum(n * n)') }}
+        + {{ judge_anchor._cluster_padding('min(other_count)', 'min(count_square) - sum(power(unit_count, 2) - power(unit_count - n, 2))') }}
+        end as difference_variance,
+        -- The variance under shuffling alone makes a finding of two flips in a small group. So a third of
+        -- it is the squares that were seen, as in Delyon's inequality for self-normalised sums.
+        sum(excess) / sqrt(1e-12 + (
+            sum(own_term * own_term) + min(design_effect) * (greatest(sum(others_square), 0) + 2 * sum(shuffled_variance))
+        ) / 3) as z_score,
+        case when count(cluster_group) > 0 then count(*) - 1 end as cluster_df,
+        case when count(cluster_group) > 1 then sqrt(
+            sum(power((total - n * shift) / nullif(value_count - n, 0), 2)) * (1 - {{ judge_anchor.safe_ratio(1, 'count(*)') }})
+            + {{ judge_anchor._cluster_padding('sum(n)', 'sum(n * n)') }}
+        ) end as cluster_se
+    from with_means
+    group by {{ value_key }}, value_range
+{%- endmacro %}

@@ -1,0 +1,90 @@
+-- One row per anchor with a readable frozen verdict, rubric and attribute, with the anchor's value.
+{%- set most_values = 30 %}
+{%- set rubric = 'anchor_set, rubric' %}
+{%- set in_order = 'over (partition by ' ~ rubric ~ ' order by character_count)' %}
+with lengths as (
+    select
+        anchor_set,
+        output_id,
+        min(length(output_text)) as character_count
+    from {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_items') }}
+    group by anchor_set, output_id
+),
+
+anchors as (
+    select
+        anchors.*,
+        lengths.character_count,
+        floor(anchors.score_value * 10 + 1e-9) as tenth
+    from {{ ref('judge_anchor', 'fct_judge_anchor__anchors') }} as anchors
+    inner join lengths on {{ judge_anchor._same_keys('anchors', 'lengths', ['anchor_set', 'output_id']) }}
+    -- Only a set that was scored again has a shift to explain.
+    where
+        anchors.score is not null
+        and anchors.anchor_set in (select pairs.anchor_set from {{ ref('judge_anchor', 'fct_judge_anchor__pairs') }} as pairs)
+),
+
+-- Outputs of one length lie in one third, that of their middle rank.
+thirds as (
+    select
+        *,
+        floor(1.5 * (rank() {{ in_order }} - 1 + count(*) {{ in_order }}) / count(*) over (partition by {{ rubric }})) as third
+    from anchors
+    where character_count is not null
+),
+
+{% set names = [] -%}
+{% for name in judge_anchor._attributes() -%}
+{% do names.append({'stored_as': name | lower, 'attribute': 'outputs.' ~ name if name in ['length', 'frozen_score'] else name}) -%}
+{% endfor -%}
+named as (
+    select {{ rubric }}, output_id, {{ judge_anchor._literal('segment') }} as attribute, segment as attribute_value from anchors
+    union all
+    select
+        {{ judge_anchor._columns_of('anchors', ['anchor_set', 'rubric', 'output_id']) }},
+        declared.attribute,
+        coalesce(stored.attribute_value, '(none)') as attribute_value
+    from anchors
+    cross join ({{ judge_anchor._literal_rows({'stored_as': 'text', 'attribute': 'text'}, names) }}) as declared
+    left join ({{ judge_anchor._last_recorded(
+        ref('judge_anchor', 'ledger_judge_anchor__anchor_attributes'), ['output_id', 'attribute']
+    ) }}) as stored on anchors.output_id = stored.output_id and declared.stored_as = stored.attribute
+),
+
+ranked as (
+    select
+        *,
+        dense_rank() over (
+            partition by {{ rubric }}, attribute order by value_count desc, {{ judge_anchor._byte_order('attribute_value') }}
+        ) as value_rank
+    from (select *, count(*) over (partition by {{ rubric }}, attribute, attribute_value) as value_count from named) as counted
+),
+
+traits as (
+    select
+        {{ rubric }},
+        output_id,
+        attribute,
+        case when value_rank <= {{ most_values }} then attribute_value else '(other)' end as attribute_value,
+        {{ judge_anchor._literal(none) }} as value_range
+    from ranked
+    union all
+    select
+        {{ rubric }},
+        output_id,
+        'length' as attribute,
+        case third when 0 then 'short' when 1 then 'medium' else 'long' end as attribute_value,
+        {{ judge_anchor._range_text('character_count', rubric ~ ', third') }} || ' characters' as value_range
+    from thirds
+    union all
+    select
+        {{ rubric }},
+        output_id,
+        'frozen_score' as attribute,
+        {{ judge_anchor._range_text('score', rubric ~ ', pass_value, tenth') }} as attribute_value,
+        null as value_range
+    from anchors
+)
+
+{{ judge_anchor._declared_select('*') }}
+from traits

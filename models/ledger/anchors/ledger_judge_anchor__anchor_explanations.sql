@@ -1,0 +1,19 @@
+-- One row per explained score of an anchor, and another whenever its explanation changed. No seal
+-- covers it.
+{{ judge_anchor._guard_ledger() }}
+with held as (
+    select
+        output_id,
+        rubric,
+        scored_at,
+        stated_version,
+        score_number,
+        {{ judge_anchor._hidden('score_label') }} as score_label,
+        substr(explanation, 1, 10000) as explanation
+    from {{ ref('judge_anchor', 'stg_judge_anchor__scores') }}
+    where
+        explanation is not null and scored_at >= {{ judge_anchor._explained_from() }}
+        and output_id in (select anchors.output_id from ({{ judge_anchor._unerased_anchors() }}) as anchors)
+)
+
+{{ judge_anchor._unrecorded('held', judge_anchor._explanation_key(), 'explanation') }}

@@ -1,0 +1,100 @@
+-- One row per intact anchor set, rubric, judge version and run that answered a labelled anchor.
+{{ judge_anchor._after_ledgers() }}
+{% set run = ['anchor_set', 'app', 'rubric', 'judge_version', 'run_id'] %}
+{%- set grain = run | join(', ') %}
+with labelled_answers as (
+    select
+        answers.*,
+        labels.human_verdict
+    from {{ ref('judge_anchor', 'int_judge_anchor__anchor_answers') }} as answers
+    inner join ({{ judge_anchor._human_verdicts(ref('judge_anchor', 'fct_judge_anchor__labels')) }}) as labels
+        on answers.output_id = labels.output_id and answers.rubric = labels.rubric
+    where answers.pass_value is not null
+),
+
+influences as (
+    {{ judge_anchor._with_kappa_influence('select * from labelled_answers', run, 'pass_value', 'human_verdict') }}
+),
+
+moments as (
+    select
+        {{ grain }},
+        min(scored_at) as run_at,
+        count(case when not is_candidate then 1 end) = 0 as is_candidate,
+        count(*) as label_count,
+        avg(human_verdict) as human_rate,
+        avg(pass_value) as judge_rate,
+        avg(agrees) as agreement_rate,
+        {{ judge_anchor._kappa('pass_value', 'human_verdict') }} as kappa,
+        -- One made-up agreement and one disagreement, or a judge that always agreed would have no error.
+        2 / nullif(power(count(*) * (1 - min(chance)), 2), 0) as kappa_padding,
+        avg(case when human_verdict = 1 then pass_value end) as true_positive_rate,
+        avg(case when human_verdict = 0 then 1 - pass_value end) as true_negative_rate,
+        {{ judge_anchor._kappa('original_pass_value', 'human_verdict') }} as original_kappa,
+        avg(original_pass_value - human_verdict) as original_gap
+    from influences
+    group by {{ grain }}
+),
+
+differences as (
+    {%- for measure, difference in {
+        'gap': 'pass_value - human_verdict', 'kappa': 'influence',
+        'agreement': 'case when not is_frozen then agrees - ' ~ judge_anchor._agrees('original_pass_value', 'human_verdict') ~ ' end',
+    }.items() %}
+    select {{ grain }}, cluster_group, '{{ measure }}' as measure, {{ difference }} as difference from influences
+    {{ 'union all' if not loop.last }}
+    {%- endfor %}
+),
+
+measures as (
+    {{ judge_anchor._paired_measures('differences', run) }}
+),
+
+estimates as (
+    select
+        moments.*,
+        kappas.shift_se as kappa_se,
+        kappas.t * sqrt(power(kappas.shift_se, 2) + moments.kappa_padding) as kappa_margin,
+        {%- for suffix in ['', '_se', '_lower', '_upper'] %}
+        gaps.shift{{ suffix }} as gap{{ suffix }},
+        agreements.shift{{ suffix }} as agreement_shift{{ suffix }},
+        {%- endfor %}
+        agreements.pair_count
+    from moments
+    {%- for measure in ['gap', 'kappa', 'agreement'] %}
+    left join measures as {{ measure }}s
+        on {{ judge_anchor._same_keys('moments', measure ~ 's', run) }} and {{ measure }}s.measure = '{{ measure }}'
+    {%- endfor %}
+)
+
+select
+    {{ grain }},
+    run_at,
+    is_candidate,
+    label_count,
+    human_rate,
+    judge_rate,
+    agreement_rate,
+    kappa,
+    true_positive_rate,
+    true_negative_rate,
+    gap,
+    gap_se,
+    gap_lower,
+    gap_upper,
+    original_kappa,
+    original_gap,
+    case when human_rate in (0, 1) then 'one_sided_labels' else 'ok' end as status,
+    kappa_se,
+    {{ judge_anchor._clipped('kappa - kappa_margin', -1, 1) }} as kappa_lower,
+    {{ judge_anchor._clipped('kappa + kappa_margin', -1, 1) }} as kappa_upper,
+    agreement_shift,
+    agreement_shift_se,
+    agreement_shift_lower,
+    agreement_shift_upper,
+    coalesce(
+        {{ judge_anchor._closer_sentence("'the frozen verdicts'", 'judge_version', 'pair_count') }},
+        'The judge agrees with people on ' || {{ judge_anchor._percent_text('agreement_rate') }} || ' of '
+        || {{ judge_anchor._count_text('label_count') }} || ' labelled anchors.'
+    ) as summary
+from estimates

@@ -1,0 +1,89 @@
+-- One row per re-score run, metric, attribute and value: the judge's shift on the anchors that have
+-- the value, against all the others.
+{{ judge_anchor._after_ledgers() }}
+{% set family = 'anchor_set, app, rubric, judge_version, run_id' %}
+{%- set run = family.split(', ') + ['metric'] %}
+{%- set in_order = judge_anchor._byte_order('attribute') ~ ', ' ~ judge_anchor._byte_order('attribute_value') %}
+{%- set points = judge_anchor._points_text %}
+with pairs as (
+    select
+        {{ judge_anchor._columns_of('pairs', family.split(', ') + ['output_id', 'cluster_group']) }},
+        metrics.metric,
+        pairs.original_pass_value + floor(pairs.original_score_value * 20 + 1e-9) as level,
+        {{ judge_anchor._metric_value(
+            'metrics.metric', 'new_pass_value - original_pass_value', 'new_score_value - original_score_value'
+        ) }} as difference
+    from {{ ref('judge_anchor', 'fct_judge_anchor__pairs') }} as pairs
+    inner join {{ ref('judge_anchor', 'fct_judge_anchor__metrics') }} as metrics on pairs.rubric = metrics.rubric
+    where pairs.is_paired
+),
+
+moments as (
+    select
+        *,
+        case
+            when attribute = 'frozen_score' then 'not_tested'
+            when least(n, coalesce(other_count, 0)) < 5 or adjusted_difference is null then 'too_few_pairs'
+            else 'ok'
+        end as status
+    from ({{ judge_anchor._driver_moments('pairs', ref('judge_anchor', 'fct_judge_anchor__anchor_traits'), run) }}) as driver_moments
+),
+
+tests as (
+    select
+        *,
+        shift - other_shift as difference,
+        {{ judge_anchor._paired_error('shift', 'metric') }},
+        case when status = 'ok' then least(1, {{ judge_anchor._normal_two_sided_p('z_score') }}) end as p_value
+    from ({{ judge_anchor._with_t('select * from moments', judge_anchor._interval_tail(), 'cluster_df') }}) as with_t
+),
+
+-- A run's metrics share one error budget, as they ask nearly the same question.
+corrected as (
+    select
+        *,
+        coalesce(holm_p_value < {{ judge_anchor.setting('alpha') }}, false) as is_driver
+    from ({{ judge_anchor._with_holm('select * from tests', family, 'metric, ' ~ in_order) }}) as with_holm
+)
+
+select
+    anchor_set,
+    app,
+    rubric,
+    metric,
+    judge_version,
+    run_id,
+    attribute,
+    attribute_value as value,
+    value_range,
+    {{ judge_anchor._cast_as('n', 'bigint') }} as pair_count,
+    shift,
+    shift_se,
+    {{ judge_anchor._paired_bounds('shift', 'metric') }},
+    {{ judge_anchor._with_interval('difference', 'difference_variance', 't', -2, 2) }},
+    case when status = 'ok' then adjusted_difference end as adjusted_difference,
+    p_value,
+    holm_p_value as p_value_holm,
+    is_driver,
+    case when is_driver then {{ judge_anchor._cast_as(
+        'row_number() over (partition by ' ~ run | join(', ') ~ ' order by is_driver desc, floor(1e6 * abs(z_score) + 0.3) desc, '
+        ~ 'floor(1e6 * abs(shift) + 0.3) desc, ' ~ in_order ~ ')', 'bigint'
+    ) }} end as driver_rank,
+    concat_ws(
+        ' ',
+        case when count(case when is_driver then 1 end) over (partition by {{ run | join(', ') }}) = 0 then 'No driver stands out.' end,
+        'Where ' || attribute || ' is ' || attribute_value || coalesce(' (' || value_range || ')', '') || ', the judge moved '
+        || {{ points('shift') }} || ' points' || coalesce(', against ' || {{ points('other_shift') }} || ' elsewhere', '') || '.',
+        case
+            when is_driver
+                then
+                    'Among anchors with the same frozen score, they differ from the rest by ' || {{ points('adjusted_difference') }}
+                    || ' points, which is beyond chance. It shows association, not cause.'
+            when status = 'not_tested'
+                then 'That is no finding: under any change, fails can only rise, and anchors near the pass mark flip more easily.'
+            when status = 'too_few_pairs' then 'There are too few like anchors to compare.'
+            else 'Chance or the frozen scores could explain that.'
+        end
+    ) as summary,
+    status
+from corrected
