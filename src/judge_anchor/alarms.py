@@ -4,6 +4,7 @@ import datetime as dt
 import itertools
 from dataclasses import dataclass
 
+from judge_anchor import leads
 from judge_anchor.answer import paragraph
 from judge_anchor.project import Project
 from judge_anchor.warehouse import Row
@@ -27,11 +28,17 @@ def status(project: Project, strict: bool = False) -> Status:
     with project.warehouse() as warehouse:
         rows = warehouse.mart("drift_verdicts", "order by anchor_set, rubric, segment")
         races = warehouse.mart("anchor_race", "where status in ('too_slow', 'undetectable')")
+        more = []
+        # An upgraded project has none of these marts until its next run.
+        if warehouse.exists("judge_anchor__flip_drivers"):
+            more += map(paragraph, leads.people(warehouse) + leads.drivers(warehouse))
+            more += leads.waiting_labels(warehouse, project.flags())
     now = settings["as_of"] or dt.datetime.now(dt.UTC).replace(tzinfo=None)
     rows = [_aged(row, now - dt.timedelta(hours=settings["stale_after_hours"])) for row in rows]
     is_unsure = not rows or any(row["is_stale"] or not row["is_judge_verified"] for row in rows)
     is_tripped = any(row["verdict"] != "none" for row in rows) or (strict and is_unsure)
-    return Status(rows, is_tripped, "\n\n".join(_blocks(rows, races)) or NOTHING_MONITORED)
+    blocks = _blocks(rows, races) or [NOTHING_MONITORED]
+    return Status(rows, is_tripped, "\n\n".join(blocks + more))
 
 
 def _aged(row: Row, fresh_after: dt.datetime) -> Row:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from judge_anchor import alarms, demos, reporting
+from judge_anchor import alarms, demos, labelling, reporting
 from judge_anchor.answer import read_answer
 from judge_anchor.backup import export as exporting
 from judge_anchor.backup import restore as restoring
@@ -143,6 +143,14 @@ def compare(
     """A release against an earlier one, as of the last build. By default, the newest two."""
     with _project(dir, **dbt) as project:
         return comparing.compare(project, release, against, tolerance, app)
+
+
+def label(
+    output: File, *, count: int | None = None, dir: File = ".", **dbt: Any
+) -> labelling.LabelSheet:
+    """Writes the label queue, or its first `count` rows, as a sheet for people to fill in."""
+    with _project(dir, **dbt) as project:
+        return labelling.write_sheet(project, _path(output), count)
 
 
 def rescore(dir: File = ".", **options: Any) -> Rescored:

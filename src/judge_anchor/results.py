@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from judge_anchor.alarms import Status
     from judge_anchor.comparing.comparison import Comparison
+    from judge_anchor.labelling import LabelSheet
 
 
 class Results:
@@ -72,6 +73,12 @@ class Results:
         from judge_anchor import api
 
         return api.compare(release, **self._location, **options)
+
+    def label(self, output: str | os.PathLike[str], count: int | None = None) -> LabelSheet:
+        """As judge_anchor.label."""
+        from judge_anchor import api
+
+        return api.label(output, count=count, **self._location)
 
     def status(self, strict: bool = False) -> Status:
         """As judge_anchor.status."""

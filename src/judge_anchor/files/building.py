@@ -10,7 +10,7 @@ from typing import Any
 import duckdb
 
 from judge_anchor.errors import BadInput
-from judge_anchor.files import anchors, erasure, freshness, store
+from judge_anchor.files import anchors, attributes, erasure, freshness, store
 from judge_anchor.files.config import Config, entries
 from judge_anchor.files.delivery import Delivery
 from judge_anchor.files.folder import FORMAT_VERSION, Folder
@@ -113,9 +113,13 @@ def _load(
     if "overall_column" not in state and "first_day" in state:
         overall_column = folder.state.get("columns", {}).get(SCORES.name, {}).get("score", "score")
     declared = [str(entry.get("name")) for entry in entries(settings.get("rubrics"))]
-    memory = Memory(declared, state.get("result_columns", {}), overall_column)
+    named = attributes.declared(settings)
+    memory = Memory(declared, state.get("result_columns", {}), overall_column, named)
     loaded = load(db, dataclasses.replace(delivery, renames=state.get("columns", {})), say, memory)
-    erasure.blank_erased(db, _labels(settings))
+    if named:
+        kept = sorted({*state.get("attributes", []), *named})
+        state["attributes"] = folder.state["attributes"] = kept
+    erasure.blank_erased(db, _labels(settings), state.get("attributes", []))
     state["overall_column"] = folder.state["overall_column"] = memory.overall_column
     if delivery.files.get(RESULTS.name):
         chosen = {column: list(names) for column, names in delivery.columns.items()}

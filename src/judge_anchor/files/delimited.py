@@ -37,8 +37,9 @@ def copy_rows(text: Iterator[str], plain: IO[bytes], header_fit: HeaderFit) -> H
     for line_number, fields, row in _rows(rest, header):
         if len(fields) != width:
             if not row.strip(SEPARATORS + ' "'):
-                continue
-            if len(fields) < named_width or any(fields[width:]):
+                # It stays, so that the rows below it keep their numbers.
+                row, fields = "", [""]
+            elif len(fields) < named_width or any(fields[width:]):
                 raise BadInput(
                     f"Line {line_number} has {len(fields)} fields, and the header has {width}. "
                     f"Put double quotes around a value that holds {header.separator!r} or a line "

@@ -12,24 +12,26 @@ VERDICTS = ("pass", "fail", "true", "false", "yes", "no")
 CLEARED = "This report was cleared by erase_output. judge-anchor run writes it again."
 
 
-def blank_erased(db: duckdb.DuckDBPyConnection, labels: Iterable[str]) -> None:
+def blank_erased(
+    db: duckdb.DuckDBPyConnection, labels: Iterable[str], attributes: Iterable[str] = ()
+) -> None:
     if store.has_table(db, ERASURES):
-        db.execute(_statements(ERASURES, labels))
+        db.execute(_statements(ERASURES, labels, attributes))
 
 
-def macro(labels: Iterable[str], report: str) -> str:
+def macro(labels: Iterable[str], attributes: Iterable[str], report: str) -> str:
     """The folder's own part of erase_output, for dbt."""
     return f"""{{# erase_output calls this, to clear the stored rows and the report. #}}
 {{% macro default__erase_own_text(erasures) %}}
     {{% call statement() %}}
-        {_statements("{{ erasures }}", labels)}
+        {_statements("{{ erasures }}", labels, attributes)}
         copy (select '{CLEARED}') to '{report}' (format csv, header false);
     {{% endcall %}}
 {{% endmacro %}}
 """
 
 
-def _statements(erasures: str, labels: Iterable[str]) -> str:
+def _statements(erasures: str, labels: Iterable[str], attributes: Iterable[str]) -> str:
     """A score that is neither a number nor one of the `labels` is a judge's prose. The labels
     travel as hex, so that none is read as SQL or Jinja."""
     is_erased = f"output_id in (select output_id from {erasures})"
@@ -38,8 +40,9 @@ def _statements(erasures: str, labels: Iterable[str]) -> str:
             when try_cast(score as double) is not null then score
             when lower(hex(lower(left(score, 64)))) in {tuple(spelt)} then score
         end"""
+    texts = ", ".join(f'"{column}" = null' for column in (*TEXTS, *OUTPUTS.derived, *attributes))
     return f"""
-        update {store.table(OUTPUTS)} set {", ".join(f"{column} = null" for column in TEXTS)}
+        update {store.table(OUTPUTS)} set {texts}
         where {is_erased};
         update {store.table(SCORES)} set explanation = null, {score}
         where {is_erased};

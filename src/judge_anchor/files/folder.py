@@ -125,7 +125,8 @@ class Folder:
         """`labels` are the scores that are words, which erasure must leave."""
         path = self.path / "macros" / "judge_anchor_files.sql"
         path.parent.mkdir(exist_ok=True)
-        path.write_text(HEADING + erasure.macro(labels, self.report.name) + UNCHECKED_CONTRACTS)
+        erasing = erasure.macro(labels, self.state.get("attributes", []), self.report.name)
+        path.write_text(HEADING + erasing + UNCHECKED_CONTRACTS, encoding="utf-8")
 
     def read_settings(self) -> dict[str, Any]:
         """The project's settings by short name, without the three inputs."""

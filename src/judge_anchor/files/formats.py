@@ -29,6 +29,8 @@ class Table:
     expressions: list[str]
     source: str
     notes: list[str] = field(default_factory=list)
+    # What a spreadsheet shows above the first row: the header, and any title.
+    rows_above: int = 0
 
 
 def quote(text: object) -> str:
@@ -103,7 +105,7 @@ def _delimited(path: Path, header: Header) -> Table:
         columns = {dict.fromkeys(names, "text")},
         max_line_size = {ROW_LIMIT + 2}, buffer_size = {2 * ROW_LIMIT}
     )"""
-    return Table(header.names, names, source)
+    return Table(header.names, names, source, rows_above=header.line_number)
 
 
 def _json(db: duckdb.DuckDBPyConnection, path: Path) -> Table:

@@ -19,7 +19,7 @@ def stored_rows(db: duckdb.DuckDBPyConnection) -> list[Any]:
     """Changes with any stored value, and not with the file or the run that brought it."""
     return [
         db.execute(
-            f"select count(*), sum(hash({', '.join(kind.columns)})) from {store.table(kind)}"
+            f"select count(*), sum(hash({', '.join(kind.stored)})) from {store.table(kind)}"
         ).fetchall()[0]
         for kind in INPUTS.values()
     ]

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 TIMES = ("created_at", "scored_at", "loaded_at")
 NUMBERS = ("score", "sample_probability")
 TEXTS = ("input_text", "output_text", "judge_context")
+# The column by which a row of a label sheet finds its output and rubric.
+SHEET_KEY = "sheet_key"
 
 
 @dataclass(frozen=True)
@@ -17,10 +19,16 @@ class Input:
     # With output_id, these columns say which rows of two files are the same row.
     key: tuple[str, ...] = ()
     time: str | None = None
+    # Columns of the store that no file has.
+    derived: tuple[str, ...] = ()
 
     @property
     def columns(self) -> tuple[str, ...]:
         return self.required + self.optional
+
+    @property
+    def stored(self) -> tuple[str, ...]:
+        return self.columns + self.derived
 
 
 OUTPUTS = Input(
@@ -28,6 +36,7 @@ OUTPUTS = Input(
     ("output_id", "created_at"),
     ("segment", "app", *TEXTS, "release", "cluster_id"),
     time="created_at",
+    derived=("attribute_values",),
 )
 SCORES = Input(
     "scores",
@@ -48,11 +57,17 @@ SCORES = Input(
     time="scored_at",
 )
 LABELS = Input(
-    "human_labels", ("output_id", "score"), ("rubric", "labeller"), key=("rubric", "labeller")
+    "human_labels",
+    ("output_id", "score"),
+    ("rubric", "labeller"),
+    key=("rubric", "labeller"),
+    derived=("file_row",),
 )
 INPUTS = {kind.name: kind for kind in (OUTPUTS, SCORES, LABELS)}
 # A file that holds outputs and scores together.
-RESULTS = Input("results", (), tuple(dict.fromkeys(OUTPUTS.columns + SCORES.columns)))
+RESULTS = Input(
+    "results", (), tuple(dict.fromkeys(OUTPUTS.columns + SCORES.columns)), derived=OUTPUTS.derived
+)
 
 
 @dataclass(frozen=True)

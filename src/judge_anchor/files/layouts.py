@@ -11,6 +11,7 @@ from judge_anchor.files.inputs import (
     OUTPUTS,
     RESULTS,
     SCORES,
+    SHEET_KEY,
     Field,
     Input,
     find_fields,
@@ -55,6 +56,7 @@ class Memory:
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The column whose scores went to the rubric overall.
     overall_column: str | None = None
+    attributes: Sequence[str] = ()
 
 
 @dataclass
@@ -64,9 +66,11 @@ class Layout:
     scores: list[ScoreColumn] = field(default_factory=list)
     # Their name by ours, where nobody said so.
     assumed: dict[str, str] = field(default_factory=dict)
+    attributes: dict[str, list[Field]] = field(default_factory=dict)
 
     def unused(self) -> list[int]:
         groups = [*self.fields.values(), *(c.score + c.explanation for c in self.scores)]
+        groups += self.attributes.values()
         used = {one.position for fields in groups for one in fields}
         return [n for n, name in enumerate(self.header) if n not in used and name.strip()]
 
@@ -85,7 +89,8 @@ class Layout:
 
 def columns_of(kind: Input, delivery: Delivery) -> tuple[str, ...]:
     """Scores and labels also bring what finds their output."""
-    finders = ("release", "input_text") if delivery.fills_gaps else ("release",)
+    finders: tuple[str, ...] = ("release", "input_text") if delivery.fills_gaps else ("release",)
+    finders += (SHEET_KEY,) if kind is LABELS else ()
     return tuple(dict.fromkeys(kind.columns + (finders if kind in (SCORES, LABELS) else ())))
 
 
@@ -125,6 +130,9 @@ def lay_out(kind: Input, header: list[str], delivery: Delivery, memory: Memory) 
         time = "created_at" if kind is OUTPUTS else "scored_at"
         if time in columns and not layout.fields.keys() & {"created_at", time}:
             _recognise(layout, [time], {time: TIME_NAMES})
+    for name in memory.attributes if kind in (OUTPUTS, RESULTS) else ():
+        if fields := find_fields(header, name):
+            layout.attributes[name] = fields
     return layout
 
 

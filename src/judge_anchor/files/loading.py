@@ -8,7 +8,16 @@ from pathlib import Path
 import duckdb
 
 from judge_anchor.errors import BadInput
-from judge_anchor.files import contents, joining, layouts, reading, releases, sheets, store
+from judge_anchor.files import (
+    attributes,
+    contents,
+    joining,
+    layouts,
+    reading,
+    releases,
+    sheets,
+    store,
+)
 from judge_anchor.files.delivery import Delivery, Source
 from judge_anchor.files.inputs import INPUTS, LABELS, OUTPUTS, RESULTS, SCORES, Input, find_fields
 from judge_anchor.files.layouts import Memory, listed
@@ -37,6 +46,7 @@ def load(
     db.execute(f"set preserve_insertion_order = {delivery.fills_gaps}")
     db.begin()
     store.create_tables(db)
+    attributes.add_columns(db, memory.attributes)
     db.execute(releases.MACROS)
     storing = Storing(db, delivery)
     loaded = Loaded()
@@ -60,6 +70,7 @@ def load(
         )
     loaded.notes = list(dict.fromkeys(loaded.notes))
     loaded.warnings = joining.strays(db, storing.load_id)
+    loaded.warnings += attributes.fill(db, memory.attributes, storing.load_id)
     return loaded
 
 

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from judge_anchor.answer import paragraph
-from judge_anchor.files import store
+from judge_anchor.files import labels, store
 from judge_anchor.files.anchors import SIZE
 from judge_anchor.files.folder import Folder
 from judge_anchor.files.inputs import SCORES
@@ -12,6 +12,7 @@ from judge_anchor.warehouse import Row, Warehouse
 
 
 def warnings(warehouse: Warehouse) -> Iterator[str]:
+    yield from labels.mistyped(warehouse)
     for name in _outdated_sets(warehouse):
         yield (
             f"Warning: the files now differ from what was frozen as {name}, and the figures above "

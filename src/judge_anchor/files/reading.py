@@ -92,6 +92,16 @@ def _copy_text(
     tie: str,
 ) -> None:
     values = {column: _value(table, column, layout.fields.get(column, [])) for column in columns}
+    source = table.source
+    if "file_row" in columns:
+        values["file_row"] = f"judge_anchor_row + {table.rows_above}"
+        source = f"(select *, row_number() over () as judge_anchor_row from {source})"
+    if layout.attributes:
+        pairs = (
+            f"{formats.quote(name)}, {_value(table, name, fields)}"
+            for name, fields in layout.attributes.items()
+        )
+        values["attribute_values"] = f"json_object({', '.join(pairs)})::text"
     by_score = [_score_values(table, score, values) for score in layout.scores]
     filled = [values[column] for column in layout.fields] + [one["score"] for one in by_score]
     for column in by_score[0].keys() & values.keys() if by_score else ():
@@ -105,7 +115,7 @@ def _copy_text(
             {", ".join(f"{value} as {column}" for column, value in values.items())},
             {"row_number() over ()" if is_ordered else "0"} as position,
             {tie} as tie
-        from {table.source}
+        from {source}
         where coalesce({", ".join(f"nullif({value}, '')" for value in filled)}) is not null
     """)
 

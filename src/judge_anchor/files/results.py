@@ -157,7 +157,7 @@ def unexplained_repeats(db: duckdb.DuckDBPyConnection) -> int:
 def gather_outputs(db: duckdb.DuckDBPyConnection, keeps_times: bool) -> None:
     """Makes the table incoming_outputs. What a row leaves blank of a known output stays as it was,
     and so does the time of an output that is only being scored again."""
-    columns = [column for column in OUTPUTS.columns if column not in ("output_id", "created_at")]
+    columns = [column for column in OUTPUTS.stored if column not in ("output_id", "created_at")]
     db.execute(f"""
         create or replace temp table incoming_outputs as
         with new as (

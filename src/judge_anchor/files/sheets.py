@@ -55,7 +55,9 @@ def open_sheets(
         if not found.records:
             raise BadInput(f"It is a run of {found.tool} with no scores.")
         table = formats.table_of(db, found.records, copy)
-        layout = layouts.lay_out(kind, table.header, Delivery({}), Memory())
+        layout = layouts.lay_out(
+            kind, table.header, Delivery({}), Memory(attributes=memory.attributes)
+        )
         yield Sheet(source, copy, kind, table, layout, found, True, found.notes)
         return
     if found:

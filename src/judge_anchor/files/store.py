@@ -40,7 +40,7 @@ def create_tables(db: duckdb.DuckDBPyConnection) -> None:
     """Also gives the tables of an earlier format the columns that they lack."""
     db.execute(f"create schema if not exists {SCHEMA}")
     for kind in INPUTS.values():
-        types = {column: "timestamp" if column in TIMES else "text" for column in kind.columns}
+        types = {column: "timestamp" if column in TIMES else "text" for column in kind.stored}
         types |= {"source_file": "text", "load_id": "bigint"}
         columns = ", ".join(f"{column} {sql_type}" for column, sql_type in types.items())
         db.execute(f"create table if not exists {table(kind)} ({columns})")

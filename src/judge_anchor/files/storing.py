@@ -6,7 +6,7 @@ from pathlib import Path
 
 import duckdb
 
-from judge_anchor.files import layouts, reading, releases, results, reuse, store
+from judge_anchor.files import labels, layouts, reading, releases, results, reuse, store
 from judge_anchor.files.delivery import Delivery
 from judge_anchor.files.formats import quote, suffix_of
 from judge_anchor.files.inputs import LABELS, OUTPUTS, RESULTS, SCORES, Input
@@ -48,12 +48,17 @@ class Storing:
         columns = layouts.columns_of(sheet.kind, self.delivery)
         if sheet.kind is SCORES:
             sheet.layout.fields = {c: f for c, f in sheet.layout.fields.items() if c in columns}
+        if sheet.kind is LABELS:
+            self.db.execute("set preserve_insertion_order = true")
+        columns += sheet.kind.derived
         reading.read_rows(self.db, sheet.table, sheet.layout, columns, self.delivery.date_formats)
         if sheet.kind is RESULTS:
             counts = self._results(sheet)
         elif sheet.kind is OUTPUTS:
             counts = {OUTPUTS: self._outputs(sheet)}
         else:
+            if sheet.kind is LABELS:
+                sheet.notes += labels.settle(self.db, sheet)
             counts = {sheet.kind: self._scores(sheet)}
         self.db.execute("drop table file_rows; drop table if exists incoming")
         self.kinds |= {kind for kind, count in counts.items() if count}
@@ -154,7 +159,7 @@ class Storing:
         signs = self._signs_of_reuse(sheet, is_unnamed)
         reuse.check(db, "incoming_outputs", "known_outputs", signs, self.delivery.overwrite)
         source = self._source(sheet)
-        settled = {column: f"settled_{column}" for column in OUTPUTS.columns[1:]}
+        settled = {column: f"settled_{column}" for column in OUTPUTS.stored[1:]}
         # A file that only scores an output again leaves it as the output of its first file.
         brings = f"""(
             from incoming_outputs
@@ -266,8 +271,8 @@ class Storing:
         return store.count(
             self.db,
             f"""
-            insert into {store.table(kind)} ({", ".join(kind.columns)}, source_file, load_id)
-            select {", ".join(values.get(c, c) for c in kind.columns)}, {source}, {self.load_id}
+            insert into {store.table(kind)} ({", ".join(kind.stored)}, source_file, load_id)
+            select {", ".join(values.get(c, c) for c in kind.stored)}, {source}, {self.load_id}
             from {rows}
             """,
         )

@@ -1,0 +1,115 @@
+"""Draws of labels and of judge changes whose truth is known. Each draw is an app."""
+
+import numpy as np
+import pandas as pd
+
+from harness.data import JANUARY, public_data
+from harness.simulated import covers
+
+AT = pd.Timestamp("2026-01-10")
+HANNA_SCALE = {"name": "overall", "min": 1, "max": 5, "pass_at": 3}
+
+
+def nq301():
+    """One row per answer that both gpt-4 and people judged."""
+    _, scores, labels = public_data("nq301")
+    judged = scores[scores.judge == "gpt-4"].dropna(subset="score")
+    human = labels.dropna(subset="score").groupby("output_id").score.apply(list)
+    return judged[["output_id", "score"]].join(human.rename("labels"), on="output_id").dropna()
+
+
+def hanna():
+    """One row per story, with one judge's score for coherence and three people's."""
+    _, scores, labels = public_data("hanna")
+    judged = scores.query("judge == 'ChatGPT/prompt1' and rubric == 'coherence' and score >= 1")
+    human = labels.query("rubric == 'coherence'").groupby("output_id").score.apply(list)
+    return judged[["output_id", "score"]].join(human.rename("labels"), on="output_id").dropna()
+
+
+def picks(outputs, count, random, fail_share=None):
+    """The positions of the outputs that get a label."""
+    if fail_share is None:
+        return random.choice(len(outputs), count, replace=False)
+    fails = round(count * fail_share)
+    sides = {fails: outputs.score < 0.5, count - fails: outputs.score >= 0.5}
+    return np.concatenate([random.choice(np.flatnonzero(s), n, False) for n, s in sides.items()])
+
+
+def copies(outputs, apps):
+    """The tables with every output in each app, and no labels."""
+    ids = np.arange(len(apps) * len(outputs))
+    app = np.repeat(apps, len(outputs))
+    score = np.tile(outputs.score, len(apps))
+    return {
+        "outputs": pd.DataFrame({"output_id": ids, "created_at": AT, "app": app}),
+        "scores": pd.DataFrame({"output_id": ids, "scored_at": AT, "score": score}),
+    }
+
+
+def labels_of(outputs, ids):
+    labels = pd.DataFrame(
+        {"output_id": ids, "score": outputs.labels.to_numpy()[ids % len(outputs)]}
+    )
+    labels = labels.explode("score").astype({"score": float})
+    return labels.assign(labeller=labels.groupby(level=0).cumcount())
+
+
+def human_rates(project, outputs, draws, metric="pass_rate"):
+    """`draws` are lists of picks. Gives a row of the mart for each, in their order."""
+    ids = np.concatenate([app * len(outputs) + chosen for app, chosen in enumerate(draws)])
+    project.load(**copies(outputs, np.arange(len(draws))), human_labels=labels_of(outputs, ids))
+    project.dbt("run", "--select", "+judge_anchor__human_rates")
+    found = project.mart("human_rates").query("metric == @metric")
+    return found.set_index(found.app.astype(int)).sort_index()
+
+
+def queued(project, outputs, draws, rounds):
+    """The picks of people who follow the queue, with a run after each of the `rounds` of labels."""
+    ids = np.array([], dtype=int)
+    project.load(**copies(outputs, np.arange(draws)))
+    for count in rounds:
+        project.settings["labels_per_period"] = sum(rounds)
+        project.dbt("run", "--select", "+judge_anchor__label_queue")
+        queue = project.mart("label_queue")
+        ids = np.append(ids, queue.output_id[queue.queue_position <= count].astype(int))
+        project.load(human_labels=labels_of(outputs, ids))
+    return [ids[ids // len(outputs) == app] % len(outputs) for app in range(draws)]
+
+
+def figures(found, truth):
+    given = found[found.human_rate.notna()]
+    margin = (given.human_rate_upper - given.human_rate_lower).mean() / 2
+    return {"coverage": covers(found, "human_rate", truth).mean(), "margin": margin}
+
+
+def first_drivers(project, draws, kinder_to_long, seed=0, size=300):
+    """A judge that flips a tenth of its verdicts at random, and passes `kinder_to_long` of the
+    failing outputs in the longest third. Long outputs and one segment fail more often to begin
+    with. Gives each draw's first driver, or None."""
+    random, count = np.random.default_rng(seed), draws * size
+    length = random.integers(10, 310, count)
+    rows = pd.DataFrame({"output_id": np.arange(count), "app": np.arange(count) // size})
+    rows = rows.assign(
+        created_at=AT,
+        segment=random.integers(0, 4, count),
+        model=random.integers(0, 3, count),
+        output_text=["x" * characters for characters in length],
+    )
+    old = random.random(count) < 0.75 - length / 1500 - 0.2 * (rows.segment == 0)
+    new = old ^ (random.random(count) < 0.1)
+    new |= ~old & (length >= 210) & (random.random(count) < kinder_to_long)
+    scores = [
+        pd.DataFrame({"output_id": rows.output_id, "scored_at": at, "score": score.astype(int)})
+        for at, score in ((AT, old), (pd.Timestamp("2026-02-10"), new))
+    ]
+    project.settings["attributes"] = ["model"]
+    project.settings["anchor_sets"] = [
+        {"name": f"s{n}", "app": str(n), "size": size, "monitor": False, **JANUARY}
+        for n in range(draws)
+    ]
+    scores = pd.concat([scores[0].assign(judge_version="v1"), scores[1].assign(judge_version="v2")])
+    project.load(outputs=rows, scores=scores).dbt("run", "--select", "+judge_anchor__flip_drivers")
+    found = project.mart("flip_drivers")
+    assert found.app.nunique() == draws
+    first = found[found.driver_rank == 1].set_index("app").attribute
+    return pd.Series([first.get(str(n)) for n in range(draws)])
