@@ -132,3 +132,16 @@
 {% macro _pooled_spread(side, lowest) -%}
     {{ judge_anchor._padded_variance('pooled_' ~ side ~ '_mean', 'pooled_' ~ side ~ '_square', 'pooled_' ~ side ~ '_size', 1, lowest) }}
 {%- endmacro %}
+
+
+{# The variance of a segment's change of share times its rate's distance from the overall rate: that
+   of a product of two independent estimates. It reads the relations moments, split and periods. #}
+{% macro _relative_mix_variance(whole) -%}
+    {%- set shares = '(split.share * (1 - split.share) / nullif(sum(moments.period_size) @, 0)'
+        ~ ' + split.baseline_share * (1 - split.baseline_share) / nullif(sum(moments.baseline_size) @, 0))' -%}
+    {%- set own = judge_anchor._padded_variance('moments.period_mean', 'moments.period_square', 'moments.period_size', 1, 0) -%}
+    {%- set distance = '(power(1 - split.share, 2) * ' ~ own ~ ' / moments.period_size'
+        ~ ' + greatest(sum(split.raw_rate_variance) @ - split.raw_rate_variance, 0))' -%}
+    {{ (shares ~ ' * (power(moments.period_mean - periods.raw_rate, 2) + ' ~ distance ~ ')'
+        ~ ' + power(split.share - split.baseline_share, 2) * ' ~ distance) | replace('@', whole) }}
+{%- endmacro %}

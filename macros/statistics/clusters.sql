@@ -31,7 +31,7 @@
 
 {# Beside the traffic's own noise the anchors' padding needs no more than this. In full it would
    triple the interval of 20 customers who return, and whose differences mostly cancel. #}
-{% macro _capped_padding(padding, variance) -%} least({{ padding }}, 0.4 * {{ variance }}) {%- endmacro %}
+{% macro _capped_padding(padding, variance) -%} least({{ padding }}, 0.3 * {{ variance }}) {%- endmacro %}
 
 
 {# Aggregate: how many groups a variance effectively comes from. #}

@@ -275,7 +275,7 @@ def freeze(new_project, engine):
     sources = yaml.safe_load((project.dir / "models/sources.yml").read_text())
     sources["sources"][0]["tables"][0]["config"] = {"event_time": "created_at"}
     project.write("models/sources.yml", yaml.safe_dump(sources))
-    project.dbt("run", *ATTRIBUTE, "--write-json")
+    project.dbt("run", *ATTRIBUTE)
     shutil.copytree(project.dir / "target", project.dir / "state")
     attribution = ledgers.attribution(project)
     assert list(attribution.status) == ["ok"]

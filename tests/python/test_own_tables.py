@@ -113,7 +113,6 @@ def test_a_column_named_like_the_seal_is_refused(story):
 
 def test_clone_can_neither_replace_it_nor_stand_in_for_it(story):
     project = story.project
-    project.dbt("parse")
     shutil.copytree(project.dir / "target", project.dir / "state")
     clone = ["clone", "--state", str(project.dir / "state"), "--full-refresh", "--select", "kept"]
     assert "Add --exclude kept" in said(project.dbt(*clone, check=False))

@@ -1,19 +1,22 @@
--- One row per rubric and segment whose anchors were re-scored after its system alarm: when they
--- cleared the judge of a fall as large as the tolerance, and when they showed that it fell.
+-- One row per rubric, segment and epoch whose anchors were re-scored after its system alarm: when
+-- they cleared the judge of a fall as large as the tolerance, and when they showed that it fell.
 {%- set cell = ['anchor_set', 'rubric', 'segment'] %}
-{%- set keys = cell | join(', ') %}
+{%- set keys = cell | join(', ') ~ ', epoch_start' %}
 {%- set tolerance = judge_anchor._literal(judge_anchor.setting('tolerance'), 'double') %}
 with anchor_answers as (
     select
-        differences.*,
+        {{ judge_anchor._columns_of('differences', cell + [
+            'unit_id', 'judge_version', 'run_id', 'segment_unit_count', 'difference', 'baseline_variance',
+        ]) }},
+        alarms.epoch_start,
         -- A run is judged whole, because the order within it may be related to the scores.
         max(differences.scored_at) over (
-            partition by {{ judge_anchor._columns_of('differences', cell + ['judge_version', 'run_id']) }}
+            partition by {{ judge_anchor._columns_of('differences', cell + ['judge_version', 'run_id']) }}, alarms.epoch_start
         ) as run_at
     from {{ ref('judge_anchor', 'int_judge_anchor__anchor_differences') }} as differences
     inner join {{ ref('judge_anchor', 'int_judge_anchor__monitor_alarms') }} as alarms
         on {{ judge_anchor._same_keys('differences', 'alarms', cell) }} and differences.scored_at >= alarms.system_alarm_at
-    where differences.difference is not null
+    where differences.difference is not null and differences.scored_at < alarms.epoch_end
 ),
 
 -- From here on, the anchors of one cluster count as one anchor.

@@ -1,8 +1,8 @@
--- One row per monitored rubric and segment, with the alarms of its current epoch.
+-- One row per monitored rubric, segment and epoch, with its alarms.
 {%- set series = ['anchor_set', 'monitor', 'rubric', 'segment'] %}
+{%- set epoch = ['app', 'epoch_start', 'epoch_end', 'is_current', 'reason', 'rebased_at'] %}
 with epochs as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__monitor_epochs') }}
-    where is_current
 ),
 
 evidence as (
@@ -24,14 +24,14 @@ outputs as (
 
 alarms as (
     select
-        {{ judge_anchor._columns_of('epochs', series + ['app', 'epoch_start', 'rebased_at']) }},
+        {{ judge_anchor._columns_of('epochs', series + epoch) }},
         min(case when evidence.log_evidence >= evidence.log_threshold then evidence.counted_at end) as alarm_at,
-        count(case when evidence.log_fall_evidence >= evidence.log_threshold then 1 end) > 0 as has_fallen,
+        min(case when evidence.log_fall_evidence >= evidence.log_threshold then evidence.counted_at end) as fell_at,
         max(case when evidence.counted_at = evidence.last_counted_at then evidence.log_suspicion end) as log_suspicion,
         coalesce(max(evidence.bucket_number), 0) as bucket_number
     from epochs
     left join evidence on {{ judge_anchor._same_keys('epochs', 'evidence', series + ['epoch_start']) }}
-    group by {{ judge_anchor._columns_of('epochs', series + ['app', 'epoch_start', 'rebased_at']) }}
+    group by {{ judge_anchor._columns_of('epochs', series + epoch) }}
 ),
 
 outputs_since as (
@@ -60,14 +60,15 @@ guards as (
 )
 
 select
-    {{ judge_anchor._columns_of('cells', ['anchor_set', 'app', 'rubric', 'segment', 'epoch_start', 'rebased_at', 'log_suspicion']) }},
+    {{ judge_anchor._columns_of('cells', ['anchor_set', 'rubric', 'segment', 'log_suspicion'] + epoch) }},
     cells.bucket_number,
     judges.bucket_number as anchor_bucket_number,
     cells.alarm_at as system_alarm_at,
     judges.alarm_at as judge_alarm_at,
-    judges.has_fallen as has_judge_fallen,
+    judges.fell_at as judge_fell_at,
     guards.guard_ended_at
 from alarms as cells
-inner join alarms as judges on {{ judge_anchor._same_keys('cells', 'judges', ['anchor_set', 'rubric']) }}
+inner join alarms as judges
+    on {{ judge_anchor._same_keys('cells', 'judges', ['anchor_set', 'rubric']) }} and {{ judge_anchor._in_epoch('cells.epoch_start', 'judges') }}
 left join guards on {{ judge_anchor._same_keys('cells', 'guards', ['app', 'alarm_at']) }}
 where cells.monitor = 'system' and judges.monitor = 'anchor'

@@ -74,10 +74,11 @@ epochs as (
         segment,
         series_count,
         epoch_start,
-        max(case when reason = 'product_accepted' then measured_from end) over so_far as level_from,
-        max(case when reason = 'product_accepted' then epoch_start end) over so_far as level_before,
-        max(case when reason = 'judge_changed' then measured_from end) over so_far as rebased_from,
-        max(case when reason = 'judge_changed' then epoch_start else window_before end) over so_far as rebased_at
+        min(starts.reason) over (partition by anchor_set, monitor, rubric, segment, epoch_start) as reason,
+        max(case when starts.reason = 'product_accepted' then measured_from end) over so_far as level_from,
+        max(case when starts.reason = 'product_accepted' then epoch_start end) over so_far as level_before,
+        max(case when starts.reason = 'judge_changed' then measured_from end) over so_far as rebased_from,
+        max(case when starts.reason = 'judge_changed' then epoch_start else window_before end) over so_far as rebased_at
     from starts
     window so_far as (partition by anchor_set, monitor, rubric, segment order by epoch_start)
 )

@@ -6,6 +6,7 @@
 {%- set today = judge_anchor._start_of('day', judge_anchor._literal(judge_anchor._as_of(), 'timestamp')) %}
 with alarms as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__monitor_alarms') }}
+    where is_current
 ),
 
 follow_ups as (
@@ -26,7 +27,7 @@ anchors as (
             ~ ') + ' ~ judge_anchor._as_of().toordinal() ~ ', ' ~ cadence ~ ')', 'bigint') }} as days_since_turn
     from {{ ref('judge_anchor', 'fct_judge_anchor__anchors') }} as anchors
     inner join alarms on {{ judge_anchor._same_keys('anchors', 'alarms', cell) }}
-    left join follow_ups on {{ judge_anchor._same_keys('anchors', 'follow_ups', cell) }}
+    left join follow_ups on {{ judge_anchor._same_keys('alarms', 'follow_ups', cell + ['epoch_start']) }}
     where anchors.score_value is not null
 ),
 

@@ -209,3 +209,50 @@ models:
         description: >-
           `ok`; `too_slow`; `undetectable` when the anchors cannot see such a judge at any rate; or
           `needs_rescore`. Never null.
+
+  - name: judge_anchor__drift_history
+    description: >-
+      One row per monitored anchor set, rubric, segment of the baseline and stretch of time in which
+      its alarms and its verdict stood still. Acknowledged alarms stay here.
+    columns:
+      - name: anchor_set
+        data_type: string
+        description: '{{ doc("judge_anchor__anchor_set") }}'
+      - name: app
+        data_type: string
+        description: '{{ doc("judge_anchor__app") }}'
+      - name: rubric
+        data_type: string
+        description: '{{ doc("judge_anchor__rubric") }}'
+      - name: segment
+        data_type: string
+        description: '{{ doc("judge_anchor__segment") }}'
+      - name: valid_from
+        data_type: *timestamp
+        description: >-
+          The UTC time of the event that began the stretch. Never null.
+      - name: valid_before
+        data_type: *timestamp
+        description: >-
+          The UTC time of the next event. Null for the stretch that holds now.
+      - name: event
+        data_type: string
+        description: >-
+          `start`, `system_alarm`, `judge_alarm`, `judge_cleared`, `judge_blamed`, `undecided` when
+          the guard window ended, or an acknowledgement's reason. Never null.
+      - name: verdict
+        data_type: string
+        description: >-
+          As in drift_verdicts, from what was known at valid_from. Never null.
+      - name: system_alarm_at
+        data_type: *timestamp
+        description: >-
+          The UTC time of the system alarm that was open. Null without one.
+      - name: judge_alarm_at
+        data_type: *timestamp
+        description: >-
+          The UTC time of the anchor monitor's alarm that was open. Null without one.
+      - name: is_judge_stricter
+        data_type: boolean
+        description: >-
+          Whether the judge had moved down, and not up. Null without an alarm about the judge.

@@ -69,7 +69,7 @@ delays as (
         ) as system_outputs
     from epochs
     inner join {{ ref('judge_anchor', 'int_judge_anchor__monitor_alarms') }} as alarms
-        on {{ judge_anchor._same_keys('epochs', 'alarms', rubric) }}
+        on {{ judge_anchor._same_keys('epochs', 'alarms', rubric) }} and alarms.is_current
     inner join {{ ref('judge_anchor', 'int_judge_anchor__monitor_bars') }} as bars
         on {{ judge_anchor._same_keys('alarms', 'bars', cell + ['epoch_start']) }}
     left join volumes on {{ judge_anchor._same_keys('alarms', 'volumes', ['app', 'segment']) }}

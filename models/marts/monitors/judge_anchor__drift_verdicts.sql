@@ -3,6 +3,7 @@
 {% set cell = ['anchor_set', 'rubric', 'segment'] %}
 with alarms as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__monitor_alarms') }}
+    where is_current
 ),
 
 -- An alarm about the judge holds for a segment that the baseline lacks as well.
@@ -11,7 +12,7 @@ judge_alarms as (
         anchor_set,
         rubric,
         judge_alarm_at,
-        has_judge_fallen
+        judge_fell_at is not null as has_judge_fallen
     from alarms
 ),
 
@@ -25,20 +26,13 @@ findings as (
     left join alarms on {{ judge_anchor._same_keys('cells', 'alarms', cell) }}
     left join judge_alarms on {{ judge_anchor._same_keys('cells', 'judge_alarms', ['anchor_set', 'rubric']) }}
     left join {{ ref('judge_anchor', 'int_judge_anchor__follow_ups') }} as follow_ups
-        on {{ judge_anchor._same_keys('cells', 'follow_ups', cell) }}
+        on {{ judge_anchor._same_keys('alarms', 'follow_ups', cell + ['epoch_start']) }}
 ),
 
 verdicts as (
     select
         *,
-        case
-            when set_status = 'tampered' then null
-            when system_alarm_at is null then case when judge_alarm_at is null then 'none' else 'judge' end
-            when cleared_at is not null then case when judge_alarm_at is null then 'system' else 'both' end
-            when blamed_at is not null or has_judge_fallen then 'judge'
-            when guard_ended_at is null then 'pending'
-            else 'inconclusive'
-        end as verdict,
+        case when set_status = 'tampered' then null else {{ judge_anchor._verdict() }} end as verdict,
         case
             when set_status = 'tampered' then null
             when judge_alarm_at <= coalesce(guard_ended_at, judge_alarm_at) then 'judge'

@@ -14,6 +14,7 @@ watched as (
         segment,
         max(log_suspicion) >= 1.5 as is_suspect
     from {{ ref('judge_anchor', 'int_judge_anchor__monitor_alarms') }}
+    where is_current
     group by app, segment
 )
 

@@ -154,3 +154,51 @@ models:
       - name: status
         data_type: string
         description: '{{ doc("judge_anchor__period_status") }}'
+      - name: judge_contribution_se
+        data_type: *double
+        description: >-
+          The standard error of judge_contribution. Null where that is null, assumed or filled in
+          for a segment without scores.
+      - name: judge_contribution_lower
+        data_type: *double
+        description: >-
+          The lower end of its interval, not widened for the number of segments. Null without a
+          standard error.
+      - name: judge_contribution_upper
+        data_type: *double
+        description: >-
+          The upper end of that interval. Null without a standard error.
+      - name: product_contribution_se
+        data_type: *double
+        description: >-
+          The standard error of product_contribution. Null where that is null, assumed or filled in
+          for a segment without scores.
+      - name: product_contribution_lower
+        data_type: *double
+        description: >-
+          The lower end of its interval, not widened for the number of segments. Null without a
+          standard error.
+      - name: product_contribution_upper
+        data_type: *double
+        description: >-
+          The upper end of that interval. Null without a standard error.
+      - name: relative_mix_contribution
+        data_type: *double
+        description: >-
+          The segment's change of share times how far its rate lies above the period's overall rate,
+          -1 to 1. Positive means that an easy segment grew or a hard one shrank. These add up to
+          the mix shift too. Null where mix_contribution is.
+      - name: relative_mix_contribution_se
+        data_type: *double
+        description: >-
+          The standard error of relative_mix_contribution. Null where that is null, assumed or
+          filled in for a segment without scores.
+      - name: relative_mix_contribution_lower
+        data_type: *double
+        description: >-
+          The lower end of its interval, not widened for the number of segments. Null without a
+          standard error.
+      - name: relative_mix_contribution_upper
+        data_type: *double
+        description: >-
+          The upper end of that interval. Null without a standard error.

@@ -11,26 +11,57 @@ split as (
 
 periods as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__periods') }}
+),
+
+{% set whole = 'over (partition by ' ~ judge_anchor._columns_of('moments', period) ~ ')' -%}
+parts as (
+    select
+        moments.*,
+        periods.app,
+        periods.status,
+        split.share,
+        split.baseline_share,
+        split.judge_shift as judge_contribution,
+        split.mix_shift as mix_contribution,
+        split.product_shift as product_contribution,
+        split.mix_shift - (split.share - split.baseline_share) * periods.raw_rate as relative_mix_contribution,
+        split.judge_shift_variance as judge_variance,
+        -- In the total, the seen segments also stand for those that the period lacks.
+        case when moments.period_mean is not null then split.product_shift_variance * power(
+            sum(case when moments.period_mean is not null then split.baseline_share end) {{ whole }}, 2
+        ) end as product_variance,
+        {{ judge_anchor._relative_mix_variance(whole) }} as mix_variance,
+        -- Each part is widened as clusters widened its whole, and takes the same quantile.
+        {%- for part in ['judge', 'mix', 'product'] %}
+        {%- set se = 'periods.' ~ part ~ '_shift_se' %}
+        case when {{ se }} is not null then greatest(
+            {{ judge_anchor.safe_ratio('power(%s, 2)' % se, 'sum(split.%s_shift_variance) %s' % (part, whole)) }}, 1
+        ) end as {{ part }}_widening,
+        {{ judge_anchor.safe_ratio('greatest(periods.@_upper - periods.@, periods.@ - periods.@_lower)' | replace('@', part ~ '_shift'), se) }} as {{ part }}_t
+        {{- ',' if not loop.last }}
+        {%- endfor %}
+    from moments
+    inner join split on {{ judge_anchor._same_keys('moments', 'split', period + ['segment']) }}
+    inner join periods on {{ judge_anchor._same_keys('moments', 'periods', period) }}
 )
 
 select
-    moments.anchor_set,
-    periods.app,
-    moments.rubric,
-    moments.metric,
-    cast(moments.period_start as date) as period_start,
-    moments.segment,
-    moments.period_count as scored_count,
-    moments.unscored_count,
-    moments.baseline_count,
-    case when periods.status <> 'tampered' then split.share end as share,
-    split.baseline_share,
-    case when periods.status <> 'tampered' then moments.period_mean end as rate,
-    moments.baseline_mean as baseline_rate,
-    split.judge_shift as judge_contribution,
-    split.mix_shift as mix_contribution,
-    split.product_shift as product_contribution,
-    periods.status
-from moments
-inner join split on {{ judge_anchor._same_keys('moments', 'split', period + ['segment']) }}
-inner join periods on {{ judge_anchor._same_keys('moments', 'periods', period) }}
+    anchor_set,
+    app,
+    rubric,
+    metric,
+    cast(period_start as date) as period_start,
+    segment,
+    period_count as scored_count,
+    unscored_count,
+    baseline_count,
+    case when status <> 'tampered' then share end as share,
+    baseline_share,
+    case when status <> 'tampered' then period_mean end as rate,
+    baseline_mean as baseline_rate,
+    mix_contribution,
+    {%- for part, name in {'judge': 'judge', 'product': 'product', 'mix': 'relative_mix'}.items() %}
+    {{ judge_anchor._with_interval(name ~ '_contribution', part ~ '_variance * ' ~ part ~ '_widening', part ~ '_t', -1) }},
+    {%- endfor %}
+    status
+from parts

@@ -108,8 +108,6 @@ class UserProject:
     def dbt(self, *args, check=True):
         """Runs dbt in this process, without its debug log, and gives the Invocation."""
         self.save()
-        if args[0] not in ("parse", "compile", "docs") and "--write-json" not in args:
-            args += ("--no-write-json",)
         fire_event = shortcuts.without_debug(EventManager.fire_event)
         # dbt looks for its own deprecated flags in sys.argv, and pytest's -m is one.
         with (
