@@ -29,8 +29,7 @@ def status(project: Project, strict: bool = False) -> Status:
         rows = warehouse.mart("drift_verdicts", "order by anchor_set, rubric, segment")
         races = warehouse.mart("anchor_race", "where status in ('too_slow', 'undetectable')")
         more = []
-        # An upgraded project has none of these marts until its next run.
-        if warehouse.exists("judge_anchor__flip_drivers"):
+        if warehouse.has_mart("flip_drivers"):
             more += map(paragraph, leads.people(warehouse) + leads.drivers(warehouse))
             more += leads.waiting_labels(warehouse, project.flags())
     now = settings["as_of"] or dt.datetime.now(dt.UTC).replace(tzinfo=None)

@@ -6,14 +6,16 @@ import re
 import textwrap
 from dataclasses import dataclass, field
 
-from judge_anchor.reporting.marts import newest_steps
-from judge_anchor.reporting.wording import assumed_direction, percent
+from judge_anchor import leads
+from judge_anchor.reporting.reading import Reader, Selection
+from judge_anchor.reporting.views import newest_steps
+from judge_anchor.reporting.wording import MINUS, assumed_direction, finding, percent, plain
 from judge_anchor.warehouse import Row, Warehouse
 
 ORDER = "order by anchor_set, rubric, metric desc, period_start"
 WIDTH = 88
 EARLIER_PERIODS = 12
-RUNS = 3
+HEADLINES = 12
 ALARMS = 10
 PARTS = {
     "total": "the change in the reported number",
@@ -58,15 +60,33 @@ def attribution_blocks(warehouse: Warehouse, rows: list[Row], alpha: float) -> l
             f"{row['rubric']}, {row['metric'].replace('_', ' ')}: the period from "
             f"{row['period_start']} against the anchor set {row['anchor_set']}",
             "",
+            paragraph(row["summary"], "  "),
+            "",
         ]
         if row["total_shift"] is not None:
             lines += [*_split(row, alpha), ""]
         start = row["period_start"]
         standing = [r for r in runs if _series(r) == key and r["period_start"].date() == start]
-        lines += [paragraph(_flips(run), "  ") for run in standing[-RUNS:]]
-        lines.append(paragraph(row["summary"], "  "))
-        blocks.append("\n".join(lines + _earlier(earlier)))
+        for version in dict.fromkeys(run["judge_version"] for run in standing):
+            lines.append(
+                paragraph(_flips([r for r in standing if r["judge_version"] == version]), "  ")
+            )
+        blocks.append("\n".join(lines).rstrip() + "\n".join(["", *_earlier(earlier)]).rstrip())
     return blocks
+
+
+def headlines(rows: list[Row], steps: list[Row]) -> list[str]:
+    """The result: a line for each newest release, or else for each latest period. Losses lead."""
+    answers = [step for step in steps if step["basis"] == "release" or not rows]
+    if not answers:
+        answers = [list(series)[-1] for _, series in itertools.groupby(rows, _series)]
+    lines = []
+    for row in sorted(answers, key=lambda row: (row["product_shift_upper"] or 0) >= 0)[:HEADLINES]:
+        what = leads.rubric_name(row) + ", mean score" * (row["metric"] == "mean_score")
+        when = row.get("label") or f"{row['period_start']} against {row['anchor_set']}"
+        lines.append(paragraph(f"{what}, {when}: {finding(row).replace(MINUS, '-')}"))
+    lines += [f"and {len(answers) - HEADLINES:,} more, below"] * (len(answers) > HEADLINES)
+    return ["\n".join(lines)] if lines else []
 
 
 def step_blocks(steps: list[Row], alpha: float, is_brief: bool) -> list[str]:
@@ -100,11 +120,19 @@ def _split(row: Row, alpha: float) -> list[str]:
     return lines
 
 
-def _flips(run: Row) -> str:
+def _flips(runs: list[Row]) -> str:
+    """One sentence for all the runs of a judge."""
+
+    def span(column: str) -> str:
+        values = [run[column] for run in runs]
+        return " to ".join(f"{count:,}" for count in sorted({min(values), max(values)}))
+
+    first, last = runs[0]["run_id"], runs[-1]["run_id"]
+    which = f"each of {len(runs):,} runs, {first} to {last}" if runs[1:] else f"run {first}"
     return (
-        f"Judge {run['judge_version']} re-scored {run['pair_count']:,} anchors in run "
-        f"{run['run_id']}: {run['fail_to_pass_count']:,} flipped from fail to pass, and "
-        f"{run['pass_to_fail_count']:,} from pass to fail."
+        f"Judge {runs[0]['judge_version']} re-scored {span('pair_count')} anchors in {which}: "
+        f"{span('fail_to_pass_count')} flipped from fail to pass, and "
+        f"{span('pass_to_fail_count')} from pass to fail."
     )
 
 
@@ -146,11 +174,16 @@ def alarm_blocks(warehouse: Warehouse) -> list[str]:
     if not rows:
         return []
     lines = ["The monitors' verdicts (judge-anchor status prints every segment's):"]
-    for row in rows[:ALARMS]:
-        lines.append(f"  {row['verdict']}: {row['segment']}, {row['rubric']}, {row['anchor_set']}")
-        lines.append(paragraph(row["summary"], "    "))
-    if len(rows) > ALARMS:
-        lines.append(f"  and {len(rows) - ALARMS:,} more")
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for row in rows:
+        key = row["verdict"], row["rubric"], row["anchor_set"], row["summary"]
+        alike.setdefault(key, []).append(row["segment"])
+    for (verdict, rubric, anchor_set, summary), segments in list(alike.items())[:ALARMS]:
+        more = [f"and {len(segments) - ALARMS:,} more"] * (len(segments) > ALARMS)
+        names = ", ".join([*segments[:ALARMS], *more, rubric, anchor_set])
+        lines += [paragraph(f"{verdict}: {names}", "  "), paragraph(plain(summary), "    ")]
+    if len(alike) > ALARMS:
+        lines.append(f"  and {len(alike) - ALARMS:,} more")
     return ["\n".join(lines)]
 
 
@@ -188,14 +221,17 @@ class Answer:
         return any(row["status"] == "tampered" for row in self.sets)
 
     def text(self, with_splits: bool = True) -> str:
-        blocks = [*self.splits * with_splits, *self.findings, *map(paragraph, self.notes)]
+        blocks = [*headlines(self.attribution, self.steps), *self.splits * with_splits]
+        blocks += [*self.findings, *map(paragraph, self.notes)]
         return printable("\n\n".join([*blocks, *self.step_splits, *self.closing]))
 
 
 def read_answer(warehouse: Warehouse, settings: Row) -> Answer:
     sets = warehouse.mart("anchor_sets", "order by anchor_set")
     rows = warehouse.mart("attribution", ORDER)
-    steps = newest_steps(warehouse)
+    reader = Reader(warehouse, Selection(), settings["period"])
+    steps = newest_steps(reader)
+    more = leads.people(warehouse) + leads.drivers(warehouse) if reader.has("flip_drivers") else []
     has_releases = any(step["basis"] == "release" for step in steps)
     # Beside a step between releases, the sets that have no periods to explain are only noise.
     idle = [entry for entry in sets if not has_releases or entry["status"] == "tampered"]
@@ -204,7 +240,12 @@ def read_answer(warehouse: Warehouse, settings: Row) -> Answer:
         steps,
         sets,
         splits=attribution_blocks(warehouse, rows, settings["alpha"]),
-        findings=[*set_blocks(idle, rows), *alarm_blocks(warehouse), problem_block(warehouse)],
+        findings=[
+            *set_blocks(idle, rows),
+            *alarm_blocks(warehouse),
+            *map(paragraph, more),
+            problem_block(warehouse),
+        ],
         notes=assumed_direction(rows + steps, settings),
         step_splits=step_blocks(steps, settings["alpha"], bool(rows) and not has_releases),
     )

@@ -102,8 +102,9 @@ def open(dir: File = ".", **dbt: Any) -> Results:
 
 
 def report(
-    output: File = "report.html",
+    output: File | None = None,
     *,
+    format: str = "html",
     include_text: bool = False,
     period: str | dt.date | None = None,
     app: Names = (),
@@ -112,17 +113,19 @@ def report(
     dir: File = ".",
     **dbt: Any,
 ) -> Path:
-    """Writes the marts as one HTML file, and gives its path."""
+    """Writes the marts as one HTML file, or their gist as markdown, and gives its path. By
+    default that is report.html or report.md."""
     try:
         start = dt.datetime.fromisoformat(str(period)).date() if period else None
     except ValueError:
         raise BadInput(f"period is {period!r}. Give its first day, as 2026-05-01.") from None
     names = {"app": _several(app), "anchor_set": _several(anchor_set), "rubric": _several(rubric)}
     with _project(dir, **dbt) as project:
-        reporting.write_report(
-            project, _path(output), include_text, reporting.Selection(names, start)
-        )
-    return _path(output)
+        selection = reporting.Selection(names, start)
+        text = reporting.render_report(project, include_text, selection, format=format)
+    path = _path(output or reporting.DEFAULT_FILES[format])
+    reporting.write_report(path, text)
+    return path
 
 
 def status(dir: File = ".", *, strict: bool = False, **dbt: Any) -> alarms.Status:

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import re
 import shlex
 import sys
@@ -78,7 +79,7 @@ class Project:
             "--vars": dbt_vars,
         }.items():
             self._options += [option, str(value)] if value else []
-        self._named = project_dir, target
+        self._named = project_dir, None if is_own else profiles_dir, target
         self._manifest: Any = None
         self._is_compiled = False
 
@@ -90,8 +91,19 @@ class Project:
 
     def flags(self, dir_flag: str = "--project-dir") -> str:
         """What leads a command in a shell to this project, from where the user stands."""
-        folder, target = self._named
-        return shlex.join([dir_flag, str(folder), *(["--target", str(target)] if target else [])])
+        pairs = zip((dir_flag, "--profiles-dir", "--target"), self._named, strict=True)
+        return " ".join(f"{flag} {shlex.quote(str(value))}" for flag, value in pairs if value)
+
+    def dbt_command(self, arguments: str) -> str:
+        """dbt finds a relative DuckDB path from where it is started."""
+        folder, profiles_dir, target = self._named
+        profiles = os.path.relpath(profiles_dir, folder) if profiles_dir else None
+        for flag, value in {"--profiles-dir": profiles, "--target": target}.items():
+            arguments += f" {flag} {shlex.quote(value)}" if value else ""
+        is_here = str(folder) == "."
+        return (
+            f"dbt {arguments}" if is_here else f"(cd {shlex.quote(str(folder))} && dbt {arguments})"
+        )
 
     def close(self) -> None:
         """Releases the database, and forgets the parsed project."""

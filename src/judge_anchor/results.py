@@ -62,7 +62,7 @@ class Results:
         steps = [step for step in answer.steps if step["basis"] == "release" or not latest]
         return render_answer(steps, latest, self._settings, [*answer.notes, *answer.findings])
 
-    def report(self, output: str | os.PathLike[str] = "report.html", **options: Any) -> Path:
+    def report(self, output: str | os.PathLike[str] | None = None, **options: Any) -> Path:
         """As judge_anchor.report."""
         from judge_anchor import api
 

@@ -77,6 +77,12 @@ SEGMENTS = {
         },
     ),
 }
+# What the made-up judge says when it fails a reply, and when it passes one.
+REASONS = {
+    "good": ("The reply does not apologise.", "The reply solves the problem."),
+    "vague": ("The reply promises nothing definite.", "The reply is polite and on topic."),
+    "bad": ("The reply does not help.", "The reply gives an instruction."),
+}
 
 
 def write_drift_scenario(folder: Path) -> None:
@@ -96,13 +102,14 @@ def write_drift_scenario(folder: Path) -> None:
             rows.writerow([output_id, created_at, name, *(text.format(number) for text in texts)])
     with open(folder / "scores.csv", "w", newline="", encoding="utf-8") as file:
         rows = csv.writer(file)
-        rows.writerow(["output_id", "scored_at", "score", "judge_version", "role"])
+        rows.writerow(["output_id", "scored_at", "score", "judge_version", "role", "explanation"])
         for ticket, scored_at, role in _judge_calls(tickets):
             passes = ticket.quality == "good" or (
                 ticket.quality == "vague" and scored_at >= JUDGE_CHANGE
             )
             score = int(passes != (chance.random() < JUDGE_NOISE))
-            rows.writerow([ticket.output_id, scored_at, score, "judge-latest", role])
+            reason = REASONS[ticket.quality][score]
+            rows.writerow([ticket.output_id, scored_at, score, "judge-latest", role, reason])
     window = {"from": str(START.date()), "before": str(BASELINE_END.date())}
     settings = {
         "judge_anchor__anchor_sets": [{"name": ANCHOR_SET, **window, "size": ANCHOR_COUNT}],

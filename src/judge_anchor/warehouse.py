@@ -61,6 +61,10 @@ class Warehouse:
         relations = self._adapter.list_relations_without_caching(schema)
         return any(relation.identifier == node.alias for relation in relations)
 
+    def has_mart(self, name: str) -> bool:
+        """A project lacks the newer marts until it has upgraded the dbt package, and run it."""
+        return f"judge_anchor__{name}" in self._nodes and self.exists(f"judge_anchor__{name}")
+
     def query(self, sql: str) -> list[Row]:
         """Runs a statement and gives its rows. dbt's log never sees it, as it may hold text."""
         cursor = self._adapter.connections.get_thread_connection().handle.cursor()

@@ -1,6 +1,7 @@
 """One project whose apps hold every case that the report must lay out. All of it is made up."""
 
 import pandas as pd
+import yaml
 from harness.data import JANUARY, worked_example
 
 from benchmarks.report import RESCORED_FROM, START, made_up_traffic
@@ -8,7 +9,8 @@ from benchmarks.report import RESCORED_FROM, START, made_up_traffic
 MARKUP = (
     "<img src=x onerror=\"console.error('ran')\"></td><script>console.error(1)</script> $x$ 100%"
 )
-OUTPUT_MARKUP = f"{MARKUP}\n{{{{ 1/0 }}}} 'é' \N{GRINNING FACE} \\ &amp;"
+FORMULA = "=1+1\0|@x"
+OUTPUT_MARKUP = f"={MARKUP}{' long' * 200}\n{{{{ 1/0 }}}} 'é' \N{GRINNING FACE} \\ &amp;"
 
 
 def example_as(app):
@@ -31,8 +33,12 @@ def every_case(new_project, engine="duckdb"):
 
     markup, markup_scores = example_as("markup")
     markup = markup.replace({"segment": {"billing": MARKUP}}).assign(output_text=OUTPUT_MARKUP)
+    # Postgres cannot hold a NUL.
+    formula = FORMULA if engine == "duckdb" else FORMULA.replace("\0", "\1")
+    markup = markup.replace({"segment": {"access": formula}})
     markup_scores = markup_scores.replace({"judge_version": {"v5": "<b>v5</b>"}})
     markup_scores["rubric"] = "<i>it's</i>"
+    markup_scores["explanation"] = "<u>" + markup_scores.role + " said so</u>"
 
     unrescored, unrescored_scores = example_as("unrescored")
     crowded, crowded_scores = made_up_traffic(6_000, 500, 35, 1)
@@ -52,5 +58,19 @@ def every_case(new_project, engine="duckdb"):
     project.load(outputs=pd.concat(outputs), scores=pd.concat(scores), human_labels=labels)
     # A pin that the seal cannot match counts as tampering.
     sets[1]["digest"] = "0" * 64
+    project.dbt("run")
+    return project
+
+
+def scenario(new_project, folder, write):
+    """A demo's files in a dbt project. People label every fifth output as the judge scored it."""
+    write(folder)
+    config = yaml.safe_load((folder / "config.yml").read_text())
+    scores = pd.read_csv(folder / "scores.csv", parse_dates=["scored_at"])
+    project = new_project(**{name.split("__")[1]: value for name, value in config.items()}).load(
+        outputs=pd.read_csv(folder / "outputs.csv", parse_dates=["created_at"]),
+        scores=scores,
+        human_labels=scores.loc[scores.role == "live", ["output_id", "score"]][::5],
+    )
     project.dbt("run")
     return project

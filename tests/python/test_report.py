@@ -1,20 +1,24 @@
 """The report's file, its options and its limits. test_report_in_browser.py looks at the page."""
 
 import datetime as dt
+import html
 import re
+import shlex
 
-import pandas as pd
 import pytest
 import yaml
 from click.testing import CliRunner
-from report_cases import every_case
+from report_cases import MARKUP, every_case, scenario
 
 from judge_anchor import scenarios
 from judge_anchor.cli import main
 from judge_anchor.project import Project
 from judge_anchor.reporting import Selection, wording
-from judge_anchor.reporting.marts import MAX_VIEWS, POINTS_PER_PATH, Marts
+from judge_anchor.reporting.advice import Advice
+from judge_anchor.reporting.monitors import POINTS_PER_PATH, read_monitors
 from judge_anchor.reporting.page import render_page
+from judge_anchor.reporting.reading import Reader, period_end
+from judge_anchor.reporting.views import MAX_VIEWS
 
 pytestmark = pytest.mark.ci_only
 
@@ -26,13 +30,18 @@ def cases(new_project):
 
 @pytest.fixture
 def scratch(cases):
-    """The warehouse and settings of the cases, in a transaction that is rolled back."""
+    """The cases' warehouse, and a function that renders it, in a transaction that is rolled back."""
     with Project(cases.dir, cases.dir) as project:
         settings = project.settings()
         with project.warehouse() as warehouse:
             warehouse.query(f"use {cases.schema}")
             warehouse.query("begin")
-            yield warehouse, settings
+
+            def render(**names):
+                reader = Reader(warehouse, Selection(names), "month")
+                return render_page(reader, settings, Advice(project), include_text=True)
+
+            yield warehouse, render
             warehouse.query("rollback")
 
 
@@ -45,7 +54,8 @@ def report(project, *args, output="report.html"):
 
 
 def text_of(page):
-    return " ".join(re.sub("<.*?>", "", page.partition("<body>")[2]).split())
+    body = page.partition("<body>")[2].partition("<script>")[0]
+    return " ".join(html.unescape(re.sub("<.*?>", "", body)).split())
 
 
 def test_text_is_left_out_and_each_missing_estimate_has_its_fix(cases):
@@ -53,6 +63,8 @@ def test_text_is_left_out_and_each_missing_estimate_has_its_fix(cases):
     assert done.exit_code == 0, done.output
     assert "A made-up answer" not in page
     assert "A made-up question" not in page
+    assert "said so" not in page
+    assert "\0" not in page
     for sentence in [
         "+11.3 points = judge +8.0, mix +2.3, product +1.0.",
         "the anchor set e_unrescored with judge version v5. The judge has not been measured",
@@ -60,7 +72,8 @@ def test_text_is_left_out_and_each_missing_estimate_has_its_fix(cases):
         "judge-anchor restore --repair",
         "This rubric has no baseline.",
         "Monitors: no alarm, but not all is checked.",
-        "Left out: segments that contribute less (5).",
+        "judge-anchor rescore --judge v5 --all --anchor-set e_unrescored --project-dir",
+        "=1+1\N{REPLACEMENT CHARACTER}|@x",
     ]:
         assert sentence in page
 
@@ -89,19 +102,19 @@ def test_a_bad_option_is_named(cases, args, output, message):
 
 
 def test_marts_that_are_empty_or_not_built_say_what_to_do(scratch):
-    warehouse, settings = scratch
-    for mart in ("anchor_sets", "standardised_rates"):
+    warehouse, render = scratch
+    for mart in ("anchor_sets", "standardised_rates", "changes"):
         warehouse.query(f"delete from judge_anchor__{mart}")
-    page = render_page(Marts(warehouse, Selection(), False), settings)
+    page = render()
     assert "No anchor set is declared." in page
     warehouse.query("drop table judge_anchor__attribution")
     with pytest.raises(Exception, match="Run dbt run first"):
-        render_page(Marts(warehouse, Selection(), False), settings)
+        render()
 
 
 def test_the_file_stays_small_with_many_views_and_huge_texts(scratch):
     """Quotes take five bytes each once escaped."""
-    warehouse, settings = scratch
+    warehouse, render = scratch
     huge = "repeat('\"', 3000)"
     marts = warehouse.query("""
         select table_name, list(column_name) as columns from information_schema.columns
@@ -119,9 +132,10 @@ def test_the_file_stays_small_with_many_views_and_huge_texts(scratch):
                 f"select marts.* replace (rubric || n as rubric) from ({rows}) marts, {copies} t(n)"
             )
         warehouse.query(f"create or replace table {name} as {rows}")
-    page = render_page(Marts(warehouse, Selection(), True), settings)
+    page = render()
     shown = page.count("<option")
-    assert 10 < shown < MAX_VIEWS
+    assert 4 < shown <= MAX_VIEWS
+    assert "Left out: more flips" in page
     assert f"Left out: more views ({80 - shown})" in page
     assert len(page.encode()) < 5_000_000
 
@@ -134,8 +148,8 @@ def test_a_long_monitor_path_keeps_its_peak_and_its_end(scratch):
             bucket_end + to_hours(n) as bucket_end, if(n = 7777, 50e0, -n / 1e4) as log_evidence)
         from judge_anchor__monitor_paths as paths, range(20000) t(n)
         where anchor_set = 'a_example' and monitor = 'anchor'""")
-    marts = Marts(warehouse, Selection({"anchor_set": ("a_example",)}), False)
-    (path,) = marts.evidence(marts.view(marts.view_keys().rows[0])).anchor_paths.rows
+    key = {"anchor_set": "a_example", "rubric": "overall"}
+    (path,) = read_monitors(Reader(warehouse, Selection(), "month"), key).anchor_paths.rows
     heights = [row["log_evidence"] for row in path]
     assert (len(path), max(heights), heights[-1]) == (POINTS_PER_PATH + 1, 50, -1.9999)
 
@@ -151,18 +165,31 @@ def test_numbers_are_spelt_as_in_the_marts_sentences():
     assert names == ["5 Oct 2026", "Week of 5 Oct 2026", "Q4 2026"]
 
 
-def test_the_drift_scenario_shows_both_verdicts(new_project, tmp_path):
-    for folder in ("first", "second"):
-        scenarios.write_drift_scenario(tmp_path / folder)
-    files = {file.name: file for file in (tmp_path / "first").iterdir()}
-    assert all(f.read_bytes() == (tmp_path / "second" / n).read_bytes() for n, f in files.items())
-    config = yaml.safe_load(files["config.yml"].read_text())
-    project = new_project(**{name.split("__")[1]: value for name, value in config.items()}).load(
-        outputs=pd.read_csv(files["outputs.csv"], parse_dates=["created_at"]),
-        scores=pd.read_csv(files["scores.csv"], parse_dates=["scored_at"]),
-    )
-    project.dbt("run")
+def test_a_period_ends_where_the_next_starts():
+    ends = [period_end(dt.date(2026, 12, 1), period) for period in ("day", "week", "month")]
+    ends.append(period_end(dt.date(2026, 10, 1), "quarter"))
+    assert [f"{end:%y-%m-%d}" for end in ends] == ["26-12-02", "26-12-08", "27-01-01", "27-01-01"]
 
+
+def test_markdown_is_short_and_holds_names_only_in_code_spans(cases):
+    for args in ([], ["--app", "markup"]):
+        done, _ = report(cases, "--format", "markdown", *args, output="gist.md")
+        assert done.exit_code == 0, done.output
+        gist = (cases.dir / "gist.md").read_text()
+        assert len(gist) < 4000
+        assert not re.search(r"[<@\0]", re.sub("`[^`]*`", "", gist))
+    assert "| Judge | +8.0 |" in gist
+    assert "`<b>v5</b>`" in gist
+    assert MARKUP not in gist
+
+
+@pytest.fixture(scope="module")
+def drift(new_project, tmp_path_factory):
+    return scenario(new_project, tmp_path_factory.mktemp("drift"), scenarios.write_drift_scenario)
+
+
+def test_the_drift_scenario_shows_both_verdicts(drift):
+    project = drift
     verdicts = project.mart("drift_verdicts").set_index("segment")
     assert verdicts.verdict.to_dict() == {"access": "judge", "billing": "judge", "shipping": "both"}
     assert set(verdicts.status) == {"ok"}
@@ -177,5 +204,46 @@ def test_the_drift_scenario_shows_both_verdicts(new_project, tmp_path):
 
     _, page = report(project)
     assert "Monitors: the product got worse, and the judge drifted. In shipping." in page
-    assert "Monitors: the judge drifted. In access, billing." in page
-    assert "Judge alarm: 3 Mar 2026." in page
+    assert "In access, billing, the judge drifted." in page
+    story = ["3 Mar 2026 Judge alarm.", "9 May 2026 Product alarm.", "11 May 2026 A re-score"]
+    assert sorted(story, key=page.index) == story
+    assert "the bar" not in page
+    billing = project.sql("""
+        from judge_anchor__segment_rates where segment = 'billing' and period_start = '2026-06-01'
+    """).iloc[0]
+    assert billing.mix_contribution < 0 < billing.relative_mix_contribution_lower
+
+
+def test_an_earlier_period_knows_nothing_later(drift):
+    _, april = report(drift, "--period", "2026-04-01")
+    assert "Monitors: the judge drifted." in april
+    assert "In run 2026-04-27" in april
+    assert not re.search(
+        r"2026-0[56]|(May|Jun) 2026|Product alarm", april.replace("1 May 2026", "")
+    )
+    _, february = report(drift, "--period", "2026-02-01")
+    assert "Monitors: no alarm." in february
+
+
+def test_the_steps_under_an_alarm_work_as_written_and_the_story_keeps_it(drift, monkeypatch):
+    report(drift)
+    blocks = re.findall(
+        r'<pre class="(\w+)">(.*?)</pre>', (drift.dir / "report.html").read_text(), re.S
+    )
+    monkeypatch.chdir(drift.dir)
+    for command in [html.unescape(text) for kind, text in blocks if kind == "command"]:
+        done = CliRunner().invoke(main, shlex.split(command)[1:])
+        assert done.exit_code == 0, done.output
+    settings = [yaml.safe_load(html.unescape(text)) for kind, text in blocks if kind == "setting"]
+    entries = {e["reason"]: e for one in settings for e in one["judge_anchor__acknowledgements"]}
+    assert len(entries) == 4
+    drift.settings["acknowledgements"] = [entries["judge_changed"], entries["product_accepted"]]
+    drift.dbt("run", "--select", "+judge_anchor__drift_verdicts", "+judge_anchor__drift_history")
+    verdicts = drift.mart("drift_verdicts")
+    assert (set(verdicts.verdict), verdicts.bar.notna().all()) == ({"none"}, True)
+    history = drift.mart("drift_history").query("segment == 'shipping'").sort_values("valid_from")
+    assert history.verdict.tolist() == ["none", "judge", "pending", "both", "none"]
+    _, page = report(drift)
+    assert "9 May 2026 Product alarm." in page
+    assert "Acknowledged: the judge's change was accepted." in page
+    assert "Monitors: the product got worse" in report(drift, "--period", "2026-05-01")[1]

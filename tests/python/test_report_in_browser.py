@@ -1,14 +1,18 @@
 """The report in headless Chromium, with no network, held against the marts."""
 
+import contextlib
 import itertools
 import os
 import re
 import shutil
+from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
-from report_cases import MARKUP, OUTPUT_MARKUP, every_case
+from report_cases import MARKUP, OUTPUT_MARKUP, every_case, scenario
+
+from judge_anchor.release_scenario import write_release_scenario
 
 pytestmark = pytest.mark.ci_only
 
@@ -21,8 +25,9 @@ PAIRED = (
 
 
 @pytest.fixture(scope="module")
-def cases(new_project, engine):
-    project = every_case(new_project, engine)
+def cases(new_project):
+    """On Postgres, as test_report.py has the same cases on DuckDB."""
+    project = every_case(new_project, "postgres")
     done = project.cli("report", "--include-text")
     assert done.returncode == 0, done.stderr
     return project
@@ -38,6 +43,12 @@ def browser():
 
 @pytest.fixture
 def page(browser, cases):
+    with opened(browser, cases) as page:
+        yield page
+
+
+@contextlib.contextmanager
+def opened(browser, cases):
     """Whatever a test does, the page logs nothing and asks for nothing but its own file."""
     address = (cases.dir / "report.html").as_uri()
     with browser.new_context(offline=True) as context:
@@ -93,7 +104,7 @@ def test_the_numbers_on_the_page_are_the_marts(page, cases, anchor_set, metric):
     periods = rows("attribution", "period_start desc")
     answer = periods.head(1)
     show(page, f"{anchor_set} · {answer.rubric[0]} · {metric.replace('_', ' ')}")
-    for button in page.locator("button >> visible=true").element_handles():
+    for button in page.locator("button:has-text('Show all') >> visible=true").element_handles():
         button.click()
     shifts = "judge_shift± mix_shift± product_shift±"
     is_split = answer.judge_shift.notna().all()
@@ -114,15 +125,15 @@ def test_the_numbers_on_the_page_are_the_marts(page, cases, anchor_set, metric):
     segments = rows("segment_rates", "segment")
     segments = segments[segments.period_start == answer.period_start[0]].set_index("segment")
     names = page.locator(".segment_rates .name >> visible=true").all_inner_texts()
-    assert len(set(names)) == min(len(segments), 30)
+    assert len(set(names)) == len(segments)
     columns = "scored_count baseline_share share baseline_rate rate "
-    columns += "judge_contribution mix_contribution product_contribution"
+    columns += "judge_contribution± relative_mix_contribution± product_contribution±"
     assert numbers(page, ".segment_rates td.n") == expected(segments.loc[names], columns)
     runs = rows("judge_shifts", "run_at desc")
     assert numbers(page, ".judge_shifts td.n")[:-1] == expected(runs, f"shift± {PAIRED}")
 
 
-def test_shadow_agreement_and_monitors_are_the_marts(page, cases):
+def test_shadow_agreement_and_people_are_the_marts(page, cases):
     def rows(mart, clauses=""):
         return cases.sql(f"select * from judge_anchor__{mart} where app = 'example' {clauses}")
 
@@ -130,11 +141,13 @@ def test_shadow_agreement_and_monitors_are_the_marts(page, cases):
     shadow = expected(rows("shadow_shifts"), f"shift± anchor_shift± {PAIRED}")
     assert numbers(page, ".shadow_shifts td.n")[:-1] == shadow != []
     agreement = rows("human_agreement", "order by run_at desc")
-    columns = "label_count kappa true_positive_rate true_negative_rate gap±"
+    columns = "label_count kappa± true_positive_rate true_negative_rate gap±"
     assert numbers(page, ".human_agreement td.n") == expected(agreement, columns) != []
-    ends = rows("monitor_paths", "order by bucket_end").drop_duplicates(["segment"], keep="last")
-    ends = ends.sort_values(["monitor", "log_evidence"], ascending=[True, False]).head(4)
-    assert numbers(page, ".monitor .legend b") == pytest.approx(list(ends.log_evidence), abs=0.0501)
+    columns = "label_count judge_rate human_rate± gap±"
+    people = rows("human_rates", "and label_count > 0 order by step_number desc")
+    assert numbers(page, ".human_rates td.n") == expected(people, columns) != []
+    columns = "label_count previous_agreement_rate agreement_rate agreement_shift±"
+    assert numbers(page, ".closer_judges td.n") == expected(rows("closer_judges"), columns) != []
 
 
 def test_every_chart_is_drawn_and_the_bars_are_to_scale(page):
@@ -158,7 +171,8 @@ def test_every_chart_is_drawn_and_the_bars_are_to_scale(page):
 def test_markup_shows_as_text(page):
     show(page, "d_markup")
     assert MARKUP in page.locator(".segment_rates .name >> visible=true").all_inner_texts()
-    assert set(page.locator(".text bdi >> visible=true").all_inner_texts()) == {OUTPUT_MARKUP}
+    texts = set(page.locator(".text bdi >> visible=true").all_inner_texts())
+    assert texts >= {OUTPUT_MARKUP, "<u>live said so</u>", "<u>rescore said so</u>"}
     assert "rubric <i>it's</i>" in page.locator(".kicker >> visible=true").inner_text()
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
 
@@ -172,7 +186,83 @@ def test_each_view_fits_and_no_chart_labels_collide(page, media, width):
         page.wait_for_selector(f"[data-views='{number}']")
         assert page.locator("h1 >> visible=true").count() == 1
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+        tables = page.locator("table >> visible=true").evaluate_all(BOXES)
+        assert max(table["right"] for table in tables) <= width
         labels = page.locator("figure text >> visible=true").evaluate_all(BOXES)
         for a, b in itertools.combinations(labels, 2):
             is_beside = a["right"] <= b["left"] or b["right"] <= a["left"]
             assert is_beside or a["bottom"] <= b["top"] or b["bottom"] <= a["top"], (number, a, b)
+
+
+def saved(page, button):
+    with page.expect_download() as download:
+        button.press("Enter")
+    return download.value.path()
+
+
+def test_every_flip_can_be_searched_filtered_sorted_and_saved_by_keyboard(page, cases):
+    show(page, "d_markup")
+    flips = cases.sql("""
+        select * from judge_anchor__anchor_flips where app = 'markup' and flip like '%_to_%'
+    """)
+    section = page.locator("section:has(.anchor_flips) >> visible=true")
+    ids = section.locator(".anchor_flips td:first-child >> visible=true")
+    assert sorted(ids.all_inner_texts()) == sorted(flips.output_id)
+    for is_reversed in (False, True):
+        section.locator(".anchor_flips th").first.press("Enter")
+        assert ids.all_inner_texts() == sorted(flips.output_id, reverse=is_reversed)
+
+    table = pd.read_csv(saved(page, section.get_by_text("Save as CSV").last))
+    assert len(table) == len(flips)
+    assert set(table["Output text"]) == {"'" + OUTPUT_MARKUP}
+    assert "'=1+1\N{REPLACEMENT CHARACTER}|@x" in set(table.Segment)
+
+    section.get_by_label("Show only").select_option("pass → fail")
+    assert ids.count() == (flips.flip == "pass_to_fail").sum()
+    wanted = flips.output_id[flips.flip == "pass_to_fail"].iloc[0]
+    section.get_by_role("searchbox").last.fill(wanted.upper())
+    assert ids.all_inner_texts() == [wanted]
+
+
+def test_numbers_sort_and_save_as_numbers_and_a_chart_saves_with_its_legend(page):
+    show(page, "f_crowded")
+    section = page.locator("section:has(.segment_rates) >> visible=true")
+    section.locator("th", has_text="Product").click()
+    table = pd.read_csv(saved(page, section.get_by_text("Save as CSV")))
+    assert (len(table), table.Product.dropna().is_monotonic_increasing) == (35, True)
+    assert table["Product, lower"].min() < table.Product.min() < 0 < table.Product.max()
+    chart = ElementTree.parse(saved(page, page.locator(".trend button >> visible=true")))
+    assert "Judge-adjusted" in [text.strip() for text in chart.getroot().itertext()]
+
+
+def test_dark_mode_turns_the_page_and_its_charts_but_not_the_print(page):
+    def inks():
+        look = "nodes => nodes.map(node => getComputedStyle(node))"
+        [body] = page.locator("body").evaluate_all(f"{look}.map(style => style.color)")
+        return {body}, set(page.locator(".waterfall text").evaluate_all(f"{look}.map(s => s.fill)"))
+
+    light, _ = inks()
+    page.emulate_media(color_scheme="dark")
+    dark, drawn = inks()
+    assert (dark <= drawn, light & drawn) == (True, set())
+    page.emulate_media(media="print")
+    assert inks()[0] == light
+
+
+def test_with_releases_it_opens_on_the_newest(browser, new_project, tmp_path):
+    project = scenario(new_project, tmp_path, write_release_scenario)
+    assert project.cli("report", "--include-text").returncode == 0
+    steps = project.sql("from judge_anchor__changes where basis = 'release' order by label desc")
+    shifts = "judge_shift± mix_shift± product_shift±"
+    with opened(browser, project) as page:
+        page.set_viewport_size({"width": 360, "height": 740})
+        assert page.locator(".kicker").first.inner_text().startswith("Release r4 against r3")
+        assert numbers(page, ".split td") == expected(steps.head(1), f"{shifts} total_shift±")
+        columns = f"scored_count observed_rate total_shift± {shifts} trend_rate±"
+        assert numbers(page, ".changes td.n") == expected(steps, columns)
+        page.locator("section:has(.release_flips)").get_by_label("Show only").select_option("broke")
+        broken = project.mart("release_flips").query("release == 'r4' and flip == 'pass_to_fail'")
+        cases = page.locator(".release_flips td:first-child >> visible=true").all_inner_texts()
+        assert sorted(cases) == sorted(broken.cluster_id) != []
+        assert page.locator(".human_rates tbody tr").count() == 4
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360

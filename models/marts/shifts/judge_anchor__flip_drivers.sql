@@ -42,7 +42,11 @@ tests as (
 corrected as (
     select
         *,
-        coalesce(holm_p_value < {{ judge_anchor.setting('alpha') }}, false) as is_driver
+        coalesce(holm_p_value < {{ judge_anchor.setting('alpha') }}, false) as is_driver,
+        max(case when status = 'ok' then floor(1e6 * abs(z_score) + 0.3) end) over (
+            partition by {{ run | join(', ') }}, attribute
+        ) as attribute_strength,
+        (n * shift + other_count * other_shift) * z_score > 1e-9 as is_with_whole
     from ({{ judge_anchor._with_holm('select * from tests', family, 'metric, ' ~ in_order) }}) as with_holm
 )
 
@@ -65,9 +69,10 @@ select
     p_value,
     holm_p_value as p_value_holm,
     is_driver,
+    -- The strongest attribute leads, and within it the value that moved the way of the whole.
     case when is_driver then {{ judge_anchor._cast_as(
-        'row_number() over (partition by ' ~ run | join(', ') ~ ' order by is_driver desc, floor(1e6 * abs(z_score) + 0.3) desc, '
-        ~ 'floor(1e6 * abs(shift) + 0.3) desc, ' ~ in_order ~ ')', 'bigint'
+        'row_number() over (partition by ' ~ run | join(', ') ~ ' order by is_driver desc, attribute_strength desc, is_with_whole desc, '
+        ~ 'floor(1e6 * abs(z_score) + 0.3) desc, floor(1e6 * abs(shift) + 0.3) desc, ' ~ in_order ~ ')', 'bigint'
     ) }} end as driver_rank,
     concat_ws(
         ' ',

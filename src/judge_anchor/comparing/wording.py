@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from judge_anchor.answer import paragraph, points, printable
 from judge_anchor.comparing.comparison import Comparison
-from judge_anchor.rescoring.summary import code
+from judge_anchor.markdown import code, table
 from judge_anchor.warehouse import Row
 
 Quote = Callable[[str], str]
@@ -30,10 +30,10 @@ def text(comparison: Comparison) -> str:
 def markdown(comparison: Comparison) -> str:
     blocks = [f"### {_headline(comparison, code)}"]
     if comparison.steps:
-        blocks.append(_piped(_step_table(comparison, code)))
+        blocks.append(table(_step_table(comparison, code)))
     blocks += _notes(comparison, code)
     if comparison.worst_cases:
-        blocks += [_case_counts(comparison), _piped(_case_table(comparison, code))]
+        blocks += [_case_counts(comparison), table(_case_table(comparison, code))]
     if comparison.commands:
         lines = (f"    {' '.join(command.splitlines())}" for command in comparison.commands)
         blocks += [_settling(comparison, code), "\n".join(lines)]
@@ -144,8 +144,3 @@ def _settling(comparison: Comparison, quote: Quote) -> str:
 def _aligned(rows: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-
-
-def _piped(rows: list[list[str]]) -> str:
-    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

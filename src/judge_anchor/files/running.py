@@ -12,7 +12,7 @@ from judge_anchor.files.config import Config
 from judge_anchor.files.delivery import Delivery
 from judge_anchor.files.folder import FORMAT_VERSION, STATE, Folder
 from judge_anchor.project import Project
-from judge_anchor.reporting import write_report
+from judge_anchor.reporting import render_report, write_report
 
 DEFAULT_DIR = "judge-anchor-project"
 
@@ -50,7 +50,7 @@ def run_files(
         with project.warehouse() as warehouse:
             answer = read_answer(warehouse, settings)
             assumed += notes.warnings(warehouse)
-        write_report(project, folder.report, notes=assumed)
+        write_report(folder.report, render_report(project, notes=assumed))
         answer.notes = assumed + answer.notes
         next_step = notes.next_step(folder, answer.sets, answer.attribution, answer.steps)
         answer.closing = [f"Report: {folder.report}", next_step]

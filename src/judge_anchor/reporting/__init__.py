@@ -1,32 +1,43 @@
-"""The report: one HTML file that shows the marts, and needs nothing else to be read."""
+"""The report: the marts as one HTML file that needs nothing else, or their gist as Markdown."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from judge_anchor.errors import BadInput
 from judge_anchor.project import Project
-from judge_anchor.reporting.marts import Marts, Selection
+from judge_anchor.reporting.advice import Advice
+from judge_anchor.reporting.gist import render_gist
+from judge_anchor.reporting.reading import Reader, Selection
 
-__all__ = ["Selection", "write_report"]
+__all__ = ["DEFAULT_FILES", "Selection", "render_report", "write_report"]
+
+DEFAULT_FILES = {"html": "report.html", "markdown": "report.md"}
 
 
-def write_report(
+def render_report(
     project: Project,
-    path: Path,
     include_text: bool = False,
     selection: Selection | None = None,
     notes: Sequence[str] = (),
-) -> None:
-    """Writes the report of a project whose marts are built. It runs no model."""
-    # matplotlib is slow to import, and most commands draw nothing.
-    from judge_anchor.reporting.page import render_page
-
+    format: str = "html",
+) -> str:
+    """The report of a project whose marts are built. It runs no model."""
+    if format not in DEFAULT_FILES:
+        raise BadInput(f"format is {format!r}. Give {' or '.join(DEFAULT_FILES)}.")
     settings = project.settings()
     with project.warehouse() as warehouse:
-        marts = Marts(warehouse, selection or Selection(), include_text)
-        page = render_page(marts, settings, notes)
+        reader = Reader(warehouse, selection or Selection(), settings["period"])
+        if format == "markdown":
+            return render_gist(reader, settings, Advice(project))
+        # matplotlib is slow to import, and most commands draw nothing.
+        from judge_anchor.reporting.page import render_page
+
+        return render_page(reader, settings, Advice(project), include_text, notes)
+
+
+def write_report(path: Path, report: str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(page, encoding="utf-8")
+        path.write_text(report, encoding="utf-8")
     except OSError as error:
         raise BadInput(f"Cannot write {path}: {error.strerror}. Name another --output.") from error

@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 import matplotlib
 from markupsafe import Markup
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from judge_anchor.reporting import wording
+from judge_anchor.reporting import story, wording
 from judge_anchor.warehouse import Row
 
 INK = "#1c2530"
@@ -23,12 +24,9 @@ MUTED = "#5b6675"
 ALARM = "#b3362f"
 GRID = "#e4e7eb"
 COLOURS = {"judge": "#c47a12", "mix": "#4f8f86", "product": "#3a6fcb", "unattributed": MUTED}
-PART_NAMES = {
-    "judge": "Judge",
-    "mix": "Traffic mix",
-    "product": "Product",
-    "unattributed": "Judge or product",
-}
+# The page's variables, which follow dark mode. A saved chart falls back on the colours.
+VARIABLES = {INK: "ink", MUTED: "muted", GRID: "rule", ALARM: "alarm", "#ffffff": "paper"}
+MARK_COLOURS = {"New judge": MUTED, "Judge alarm": COLOURS["judge"], "Product alarm": ALARM}
 # In points. A narrow chart keeps its text legible when a phone scales it down.
 WIDTH = 400
 FONT_SIZE = 11
@@ -47,7 +45,15 @@ RATE_STROKES = {
     "standardised_rate": Stroke(COLOURS["mix"], (4, 2), "s"),
     "judge_adjusted_rate": Stroke(COLOURS["product"], (1, 1.5), "^"),
 }
+STEP_STROKES = {
+    "observed_rate": RATE_STROKES["raw_rate"],
+    "trend_rate": RATE_STROKES["judge_adjusted_rate"],
+}
 PATH_STROKES = [Stroke(INK), Stroke(COLOURS["mix"], (4, 2)), Stroke(MUTED, (1, 1.5))]
+
+
+def themed(colour: str) -> str:
+    return f"var(--{VARIABLES[colour]}, {colour})" if colour in VARIABLES else colour
 
 
 def waterfall(answer: Row, period: str) -> Markup:
@@ -61,8 +67,8 @@ def step(change: Row) -> Markup:
 
 
 def _waterfall(answer: Row, first_name: str, last_name: str) -> Markup:
-    is_split = answer["judge_shift"] is not None
-    parts = ["judge", "mix", "product"] if is_split else ["mix", "unattributed"]
+    parts = [part for part in ("judge", "mix", "product") if answer[f"{part}_shift"] is not None]
+    parts += ["unattributed"] * ("product" not in parts)
     axes = _axes(height=260)
     level = answer["baseline_rate"]
     reach = [level]
@@ -88,7 +94,9 @@ def _waterfall(answer: Row, first_name: str, last_name: str) -> Markup:
     for x, rate in ((0, answer["baseline_rate"]), (last, answer["observed_rate"])):
         axes.plot([x - 0.3, x + 0.3], [rate, rate], color=INK, linewidth=4, solid_capstyle="butt")
         _label(axes, x, rate, wording.percent(rate))
-    names = [PART_NAMES[part] for part in parts]
+    names = [wording.PART_NAMES[part] for part in parts]
+    if "mix" not in parts:
+        names[-1] = "Unknown"
     axes.set_xticks(range(last + 1), [first_name, *names, last_name])
     axes.tick_params(axis="x", labelcolor=INK)
     axes.set_xlim(-0.55, last + 0.55)
@@ -96,31 +104,68 @@ def _waterfall(answer: Row, first_name: str, last_name: str) -> Markup:
     return _svg(axes)
 
 
-def trend(rates: Sequence[Row], period: str, events: Sequence[tuple[dt.date, str, str]]) -> Markup:
-    """The three rates by period, oldest first, with a rule at each event of the judge's."""
-    axes = _axes(height=240)
+def trend(rates: Sequence[Row], period: str, events: Sequence[story.Event]) -> Markup:
+    """The three rates by period, oldest first, with a rule at each alarm and new judge."""
     days = [_days(row["period_start"]) for row in rates]
+    marks = [(_days(e.period_start), e.mark) for e in events if e.period_start and e.mark]
+    ticks = [_tick(row["period_start"], period) for row in rates]
+    return _lines(rates, days, ticks, marks, RATE_STROKES)
+
+
+def steps(changes: Sequence[Row], period: str) -> Markup:
+    """The reported rate and the trend by release or period, oldest first. Releases go by number.
+    Where the trend starts afresh, only its newest stretch is drawn."""
+    start = changes[-1]["trend_start"]
+    blank = dict.fromkeys(["trend_rate", "trend_rate_lower", "trend_rate_upper"])
+    rows = [row if row["trend_start"] == start else row | blank for row in changes]
+    places = [float(row["step_number"]) for row in rows]
+    marks = [
+        (place, "New judge")
+        for place, row in zip(places, rows, strict=True)
+        if story.new_versions(row["previous_judge_versions"], row["judge_versions"])
+    ]
+    ticks = [
+        f"#{row['step_number']}"
+        if row["basis"] == "release"
+        else _tick(dt.date.fromisoformat(row["label"]), period)
+        for row in rows
+    ]
+    return _lines(rows, places, ticks, marks, STEP_STROKES)
+
+
+def _lines(
+    rows: Sequence[Row],
+    places: Sequence[float],
+    ticks: Sequence[str],
+    marks: Sequence[tuple[float, str]],
+    strokes: dict[str, Stroke],
+) -> Markup:
+    """The last of the strokes has a band. Each kind of mark has a line of text of its own."""
+    kinds = [kind for kind in MARK_COLOURS if any(mark == kind for _, mark in marks)]
+    axes = _axes(height=240, top=8 + 15 * max(len(kinds), 1))
 
     def series(column: str) -> list[float]:
-        return [math.nan if row[column] is None else row[column] for row in rates]
+        return [math.nan if row[column] is None else row[column] for row in rows]
 
-    band = [series(f"judge_adjusted_rate_{end}") for end in ("lower", "upper")]
-    axes.fill_between(days, band[0], band[1], color=COLOURS["product"], alpha=0.11, linewidth=0)
-    for column, stroke in reversed(RATE_STROKES.items()):
-        size = 5 if len(days) <= 20 else 2.5
-        axes.plot(days, series(column), markersize=size, gid=column, **_line(stroke))
-    margin = max((days[-1] - days[0]) * 0.09, 0.5)
-    axes.set_xlim(days[0] - margin, days[-1] + margin)
-    room = 2.6 * margin
-    starts = {day: row["period_start"] for day, row in zip(days, rates, strict=True)}
-    starts = _spaced(starts, room)
-    axes.set_xticks(list(starts), [_tick(start, period) for start in starts.values()])
-    marks = {_days(start): label for start, label, _ in events}
-    for x in marks:
-        axes.axvline(x, color=COLOURS["judge"], linewidth=1, zorder=1)
-    for x, label in _spaced(marks, room).items():
-        axes.text(x, 1.02, label, transform=axes.get_xaxis_transform(), ha="center", size=FONT_SIZE)
-    values = itertools.chain(*band, *map(series, RATE_STROKES))
+    band = [series(f"{list(strokes)[-1]}_{end}") for end in ("lower", "upper")]
+    axes.fill_between(places, band[0], band[1], color=COLOURS["product"], alpha=0.15, linewidth=0)
+    for column, stroke in reversed(strokes.items()):
+        size = 5 if len(places) <= 20 else 2.5
+        axes.plot(places, series(column), markersize=size, gid=column, **_line(stroke))
+    margin = max((places[-1] - places[0]) * 0.12, 0.5)
+    axes.set_xlim(places[0] - margin, places[-1] + margin)
+    room = 2 * margin
+    shown = _spaced(dict(zip(places, ticks, strict=True)), room * (max(map(len, ticks)) + 1) / 12)
+    axes.set_xticks(list(shown), list(shown.values()))
+    for line, kind in enumerate(kinds):
+        own = {x: kind for x, mark in marks if mark == kind}
+        for x in own:
+            axes.axvline(x, color=MARK_COLOURS[kind], linewidth=1, zorder=1)
+        for x in _spaced(own, room * 1.1):
+            look: dict[str, Any] = {"ha": "center", "size": FONT_SIZE, "color": MARK_COLOURS[kind]}
+            look |= {"xycoords": axes.get_xaxis_transform(), "textcoords": "offset points"}
+            axes.annotate(kind, (x, 1), (0, 4 + 15 * line), **look)
+    values = itertools.chain(*band, *map(series, strokes))
     _rate_axis(axes, [value for value in values if not math.isnan(value)], headroom=0.08)
     return _svg(axes)
 
@@ -144,7 +189,7 @@ def evidence(paths: Sequence[Sequence[Row]]) -> Markup:
     )
     axes.set_xlim(times[0], times[-1])
     axes.set_ylim(-edge * 1.05, edge * 1.05)
-    axes.set_yticks([-edge, 0, edge], [f"≤{wording.number(-edge)}", "0", f"≥{edge}"])
+    axes.set_yticks([-edge, edge], ["None", "Sure"])
     # Named on the axis, where no line can run through it.
     axes.set_yticks([thresholds[0]], ["Alarm"], minor=True)
     axes.tick_params(which="minor", length=0, pad=6, labelsize=FONT_SIZE, labelcolor=ALARM)
@@ -153,8 +198,8 @@ def evidence(paths: Sequence[Sequence[Row]]) -> Markup:
     return _svg(axes)
 
 
-def _axes(height: int) -> Axes:
-    left, right, top, bottom = 40, 10, 20, 24
+def _axes(height: int, top: int = 20) -> Axes:
+    left, right, bottom = 40, 10, 24
     figure = Figure(figsize=(WIDTH / 72, height / 72))
     width = 1 - (left + right) / WIDTH
     axes = figure.add_axes((left / WIDTH, bottom / height, width, 1 - (bottom + top) / height))
@@ -211,7 +256,11 @@ def _svg(axes: Axes) -> Markup:
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": uuid.uuid4().hex}):
         figure: Any = axes.figure
         metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        figure.savefig(file, format="svg", transparent=True, metadata=metadata)
+        figure.patch.set_visible(False)
+        axes.patch.set_visible(False)
+        # savefig would draw it twice.
+        FigureCanvasSVG(figure).print_svg(file, metadata=metadata)
     svg = file.getvalue()
+    svg = re.sub("|".join(VARIABLES), lambda colour: themed(colour[0]), svg)
     # Groups have the same ids in every chart, so on one page they must be classes.
     return Markup(re.sub(r"\s+", " ", svg[svg.index("<svg") :]).replace('<g id="', '<g class="'))

@@ -4,84 +4,74 @@ import base64
 import datetime as dt
 import functools
 import hashlib
-import itertools
+import re
 from collections.abc import Sequence
 from importlib import resources
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
-import pandas as pd
 from markupsafe import Markup, escape
 
-from judge_anchor.reporting import charts, wording
-from judge_anchor.reporting.marts import (
-    CHAPTER_KEYS,
-    MAX_VIEWS,
-    TEXT_CHARACTERS,
-    Evidence,
-    Listing,
-    Marts,
-    View,
-)
+from judge_anchor.reporting import cases, charts, monitors, story, views, wording
+from judge_anchor.reporting.advice import Advice
+from judge_anchor.reporting.judges import read_judges
+from judge_anchor.reporting.reading import Listing, Reader
 from judge_anchor.warehouse import Row
 
 # With the rest of the page, which its limits on rows and names keep small, that is under 5 MB.
-CHAPTERS_BYTES = 4_200_000
+CHAPTERS_BYTES = 4_600_000
+# The room that the lists of cases have at least.
+CASES_BYTES = 1_000_000
+TEXT_CHARACTERS = 50_000
 NAME_CHARACTERS = 120
 SENTENCE_CHARACTERS = 1500
-PERIOD_CODES = {"day": "D", "week": "W-SUN", "month": "M", "quarter": "Q"}
-
-
-class JudgeEvent(NamedTuple):
-    period_start: dt.date
-    label: str
-    detail: str
+CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+# Where a list of cases goes. No user's text can spell it, as < is escaped.
+PLACE = re.compile(r"<!--cases (\d+)-->")
 
 
 def render_answer(
     steps: list[Row], answers: list[Row], settings: dict[str, Any], notes: Sequence[str]
 ) -> str:
     """The answer and its chart alone, for a notebook."""
-    template = _templates(settings, False).get_template("notebook.html.jinja")
-    return template.render(steps=steps[:MAX_VIEWS], answers=answers[:MAX_VIEWS], notes=notes)
+    template = _templates(settings).get_template("notebook.html.jinja")
+    most = views.MAX_VIEWS
+    return template.render(steps=steps[:most], answers=answers[:most], notes=notes)
 
 
-def render_page(marts: Marts, settings: dict[str, Any], notes: Sequence[str] = ()) -> str:
-    templates = _templates(settings, marts.include_text)
-    keys = marts.view_keys()
-    by_chapter: dict[tuple[str, ...], list[Row]] = {}
+def render_page(
+    reader: Reader,
+    settings: dict[str, Any],
+    advice: Advice,
+    include_text: bool = False,
+    notes: Sequence[str] = (),
+) -> str:
+    templates = _templates(settings)
+    lists = _CaseLists(reader, templates, include_text)
+    templates.globals.update(advice=advice, include_text=include_text, end=reader.end, lists=lists)
+    keys = views.view_keys(reader)
+    by_chapter: dict[tuple[str | None, ...], list[Row]] = {}
     for key in keys.rows:
-        by_chapter.setdefault(tuple(key[name] for name in CHAPTER_KEYS), []).append(key)
-    shown: list[View] = []
-    chapters: list[Markup] = []
-    size = 0
+        anchor_set = None if "basis" in key else key["anchor_set"]
+        by_chapter.setdefault((key["app"], anchor_set, key["rubric"]), []).append(key)
+    shown: list[views.View] = []
+    chapters = ""
     for chapter_keys in by_chapter.values():
-        views = [marts.view(key) for key in chapter_keys]
-        chapter = templates.get_template("chapter.html.jinja").render(
-            views=views, first_number=len(shown) + 1, evidence=marts.evidence(views[0])
-        )
-        size += len(chapter.encode())
-        if size > CHAPTERS_BYTES:
+        own = [views.read_view(reader, key) for key in chapter_keys]
+        chapter = _chapter(reader, templates, own, len(shown) + 1)
+        if len((chapters + chapter).encode()) > CHAPTERS_BYTES - CASES_BYTES:
             break
-        chapters.append(Markup(chapter))
-        shown += views
-    steps = marts.steps()
-    is_answered = any(view.answer for view in shown)
-    rows = [
-        s
-        for s in steps.rows
-        if s["basis"] == "release" or (s["previous_label"] and not is_answered)
-    ]
-    script = _asset("page.js")
+        chapters += chapter
+        shown += own
+    script = _asset("tablesort/tablesort.min.js") + _asset("page.js")
     return templates.get_template("page.html.jinja").render(
-        steps=Listing(rows, steps.left_out if rows else 0),
-        shows_sets=is_answered or all(step["basis"] == "period" for step in rows),
-        notes=[*notes, *wording.assumed_direction([v.key for v in shown] + rows, settings)],
+        notes=[*notes, *wording.assumed_direction([view.key for view in shown], settings)],
+        as_of=reader.selection.period,
         views=shown,
         views_left_out=keys.left_out + len(keys.rows) - len(shown),
-        chapters=chapters,
-        anchor_sets=marts.anchor_sets(),
-        problems=marts.problems(),
+        chapters=Markup(lists.fill(chapters)),
+        anchor_sets=views.anchor_sets(reader),
+        problems=views.problems(reader),
         written_at=dt.datetime.now(dt.UTC),
         style=_asset("page.css"),
         script=script,
@@ -89,45 +79,88 @@ def render_page(marts: Marts, settings: dict[str, Any], notes: Sequence[str] = (
     )
 
 
-def judge_events(rates: list[Row], evidence: Evidence, period: str) -> list[JudgeEvent]:
-    """The periods in which a new judge version appears, and that of the anchors' first alarm."""
-    events = []
-    scored = [row for row in rates if row["judge_versions"]]
-    for before, after in itertools.pairwise(scored):
-        known = before["judge_versions"].split(", ")
-        if new := [name for name in after["judge_versions"].split(", ") if name not in known]:
-            events.append(JudgeEvent(after["period_start"], "New judge", ", ".join(new)))
-    alarms = [row["judge_alarm_at"] for row in evidence.verdicts.rows if row["judge_alarm_at"]]
-    if alarms:
-        # An alarm's time is the end of its bucket, which may be the start of the next period.
-        day = (min(alarms) - dt.timedelta(seconds=1)).date()
-        start = pd.Period(day, PERIOD_CODES[period]).start_time.date()
-        if rates[0]["period_start"] <= start <= rates[-1]["period_start"]:
-            events.append(JudgeEvent(start, "Judge alarm", wording.day(min(alarms))))
-    return sorted(events)
+def _chapter(
+    reader: Reader, templates: jinja2.Environment, own: list[views.View], first_number: int
+) -> str:
+    """The views of one rubric's metrics, and what they share."""
+    key = own[0].key
+    shared = {"views": own, "first_number": first_number, "judges": read_judges(reader, key)}
+    if "basis" in key:
+        verdicts = monitors.verdicts(reader, reader.matching(key, "app", "rubric"))
+        return templates.get_template("steps.html.jinja").render(shared, verdicts=verdicts)
+    found = monitors.read_monitors(reader, key)
+    template = templates.get_template("chapter.html.jinja")
+    return template.render(shared, monitors=found, verdicts=found.verdicts)
 
 
-def _templates(settings: dict[str, Any], include_text: bool) -> jinja2.Environment:
+class _CaseLists:
+    """A template asks for a list, and it is filled in once the room that is left is known."""
+
+    def __init__(self, reader: Reader, templates: jinja2.Environment, include_text: bool) -> None:
+        self._reader, self._templates, self._include_text = reader, templates, include_text
+        self._asked: list[tuple[str, Listing, Row | None]] = []
+
+    def flips(self, run: Row) -> Markup:
+        return self._place("flips", cases.flips(self._reader, run), run)
+
+    def broken(self, step: Row) -> Markup:
+        return self._place("broken", cases.broken(self._reader, step), None)
+
+    def _place(self, kind: str, listing: Listing, run: Row | None) -> Markup:
+        self._asked.append((kind, listing, run))
+        return Markup(f"<!--cases {len(self._asked) - 1}-->" if listing.rows else "")
+
+    def fill(self, chapters: str) -> str:
+        """Short lists go first, and leave what they do not need to the long ones."""
+        room = CHAPTERS_BYTES - len(chapters.encode())
+        numbers = sorted(
+            map(int, PLACE.findall(chapters)), key=lambda n: len(self._asked[n][1].rows)
+        )
+        filled = {}
+        for done, number in enumerate(numbers):
+            filled[number] = self._list(*self._asked[number], room // (len(numbers) - done))
+            room -= len(filled[number].encode())
+        return PLACE.sub(lambda place: filled[int(place[1])], chapters)
+
+    def _list(self, kind: str, listing: Listing, run: Row | None, room: int) -> str:
+        macros: Any = self._templates.get_template("cases.html.jinja").module
+        # A row has up to four texts, and a character takes up to five bytes.
+        characters = min(TEXT_CHARACTERS, room // 25)
+        rows: Any = listing.rows
+        if self._include_text:
+            rows = cases.with_texts(self._reader, listing.rows, run, characters)
+        kept = []
+        for row in rows:
+            cells = getattr(macros, f"{kind}_row")(row, characters)
+            if (room := room - len(cells.encode()) - len("<tr></tr>")) < 0:
+                break
+            kept.append(cells)
+        left_out = listing.left_out + len(listing.rows) - len(kept)
+        return str(getattr(macros, kind)({"rows": kept, "left_out": left_out}))
+
+
+def _templates(settings: dict[str, Any]) -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("judge_anchor.reporting"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
+        optimized=False,
         finalize=_as_name,
     )
     for name in ("points", "percent", "interval", "count", "number", "p_value", "day", "words"):
         templates.filters[name] = getattr(wording, name)
     templates.filters["period"] = functools.partial(wording.period_name, period=settings["period"])
     templates.filters["sentences"] = functools.partial(_shortened, limit=SENTENCE_CHARACTERS)
-    templates.filters["excerpt"] = functools.partial(_shortened, limit=TEXT_CHARACTERS)
+    templates.filters["shortened"] = _shortened
     templates.globals.update(
         charts=charts,
         wording=wording,
-        judge_events=judge_events,
+        story=story,
         settings=settings,
         confidence=f"{(1 - settings['alpha']) * 100:g}%",
-        include_text=include_text,
     )
     return templates
 
@@ -139,9 +172,11 @@ def _as_name(value: Any) -> Any:
 
 
 def _shortened(text: str | None, limit: int) -> Markup:
+    """HTML has no place for control characters."""
     if text is None:
         return Markup(wording.MISSING)
-    return escape(text if len(text) <= limit else text[:limit] + "\N{HORIZONTAL ELLIPSIS}")
+    kept = CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text[:limit])
+    return escape(kept + "\N{HORIZONTAL ELLIPSIS}" * (len(text) > limit))
 
 
 def _asset(name: str) -> Markup:

@@ -18,6 +18,58 @@ VERDICTS = {
     "judge": "the judge drifted",
     "none": "no alarm",
 }
+MEANINGS = {
+    "both": "Scores fell by more than the judge explains. Apart from that, the judge no longer "
+    "scores the anchors as it did, so the reported rate hides or adds to the fall.",
+    "system": "Scores fell clearly below the baseline while the judge scored the anchors as "
+    "before, so the outputs got worse, or the requests within the segment got harder.",
+    "pending": "Scores fell clearly below the baseline. Either the product or the judge may be the "
+    "cause, and only scoring the anchors again can tell.",
+    "judge": "The judge scores the same frozen outputs differently now, so the reported rate "
+    "cannot be compared with earlier ones.",
+}
+MEANINGS["inconclusive"] = MEANINGS["pending"]
+CAVEATS = {
+    "judge_unverified": "The judge is assumed unchanged, and was not measured.",
+    "borrowed_anchors": "The judge's shift was measured on older outputs.",
+    "partial": "Some segments had too few scores or anchors, and were filled in.",
+}
+PART_NAMES = {
+    "judge": "Judge",
+    "mix": "Traffic mix",
+    "product": "Product",
+    "unattributed": "Judge or product",
+}
+
+
+def finding(answer: Row) -> str:
+    """What a row of attribution or changes says of the product, in one sentence with no names."""
+    if answer["status"] == "tampered":
+        return "No estimate: the anchors differ from their seal."
+    if "basis" in answer and answer["previous_label"] is None:
+        return f"This is the first {answer['basis']}, so there is nothing to compare yet."
+    if answer["total_shift"] is None:
+        return "No estimate: there is no readable score to compare."
+    if (shift := answer["product_shift"]) is None:
+        return "The product's part in this change is unknown."
+    if is_beyond_noise(answer, "product_shift"):
+        direction = "better" if shift > 0 else "worse"
+        return f"The product got {direction}, by {_one_decimal(shift)} points."
+    if answer["product_shift_lower"] is None:
+        return f"There are too few scores to tell the product's {points(shift)} points from noise."
+    return f"The product's {points(shift)} points may be noise."
+
+
+def plain(summary: str) -> str:
+    """A monitor's sentence, for a reader who has not met its bar."""
+    return summary.replace("fell below the bar by", "had fallen clearly below the baseline by")
+
+
+def nearness(end: Row) -> str:
+    """How close a monitor's path has come to an alarm."""
+    if end["is_alarmed"]:
+        return "Alarm"
+    return "Building" if end["log_evidence"] > 0 else "Quiet"
 
 
 def verdict(row: Row) -> str:
@@ -46,7 +98,7 @@ def percent(rate: float | None) -> str:
 
 
 def interval(row: Row, estimate: str) -> str:
-    lower, upper = row[f"{estimate}_lower"], row[f"{estimate}_upper"]
+    lower, upper = row.get(f"{estimate}_lower"), row.get(f"{estimate}_upper")
     return MISSING if lower is None else f"{points(lower)} to {points(upper)}"
 
 
@@ -62,6 +114,17 @@ def count(number: int | None) -> str:
 
 def number(value: float | None, spec: str = "g") -> str:
     return MISSING if value is None else format(value, spec).replace("-", MINUS)
+
+
+def two_decimals(value: float | None) -> str:
+    return number(value, ".2f")
+
+
+def segments(verdicts: list[Row], row: Row) -> str:
+    """The first segments that have the row's verdict, and how many more do."""
+    names = [other["segment"][:120] for other in verdicts if other["verdict"] == row["verdict"]][:3]
+    more = row["segment_count"] - len(names)
+    return ", ".join(dict.fromkeys(names)) + f" and {more:,} more" * (more > 0)
 
 
 def p_value(value: float | None) -> str:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from judge_anchor.errors import BadInput
+from judge_anchor.markdown import code
 from judge_anchor.project import Project
 from judge_anchor.rescoring.arguments import File, several
 from judge_anchor.rescoring.asking import Caller
 from judge_anchor.rescoring.candidates import Candidates
 from judge_anchor.rescoring.listener import SILENT, Listener
 from judge_anchor.rescoring.opening import Unreadable
-from judge_anchor.rescoring.summary import code, markdown
+from judge_anchor.rescoring.summary import markdown
 from judge_anchor.rescoring.verdict import Limits, Verdict, measure
 from judge_anchor.rescoring.workspace import ANSWERS, LEDGER, METRICS, Workspace
 

@@ -1,14 +1,12 @@
 """The gate's Markdown, for a pull request."""
 
-import re
-
+from judge_anchor.markdown import cell, code
 from judge_anchor.rescoring.verdict import Verdict, has_interval
 from judge_anchor.warehouse import Row
 
 # GitHub takes 65,536 characters in a comment.
 MAX_IDS = 50
 MAX_ROWS = 40
-MAX_NAME = 120
 
 
 def markdown(verdicts: list[Verdict], notes: list[str], outcome: str, alpha: float) -> str:
@@ -23,13 +21,6 @@ def markdown(verdicts: list[Verdict], notes: list[str], outcome: str, alpha: flo
         if total["pair_count"]:
             parts += [_table(verdict, alpha), *_flipped_ids(verdict.flips)]
     return "\n\n".join(parts) + "\n"
-
-
-def code(text: str) -> str:
-    """A code span, in which a user's text can be no link, mention or markup."""
-    text = "".join(c if c.isprintable() else " " for c in text[:MAX_NAME])
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
 def _finding(verdict: Verdict) -> str:
@@ -122,7 +113,7 @@ def _flipped_ids(flips: list[Row]) -> list[str]:
 
 
 def _name(shift: Row) -> str:
-    name = "total" if shift["segment"] is None else code(shift["segment"])
+    name = "total" if shift["segment"] is None else cell(code(shift["segment"]))
     return name if shift["metric"] == "pass_rate" else f"{name} (mean score)"
 
 

@@ -1,14 +1,144 @@
 // Without this script, the page shows every view and every row.
+const FOLDED_ROWS = 8;
+const FOLDED_CASES = 50;
 const chooser = document.getElementById("view");
+const listings = document.querySelectorAll(".listing");
+const collator = new Intl.Collator(undefined, { numeric: true });
 
-function showView() {
-  const wanted = location.hash.slice(1);
-  chooser.value = [...chooser.options].some((option) => option.value === wanted) ? wanted : "1";
-  for (const part of document.querySelectorAll("[data-views]")) {
-    part.hidden = !part.dataset.views.split(" ").includes(chooser.value);
-  }
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
 }
 
+function save(name, type, text) {
+  const href = URL.createObjectURL(new Blob([text], { type }));
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+// A cell's text, and the small print under it.
+function partsOf(cell) {
+  const isSmall = (node) => node.tagName === "SMALL";
+  const text = (nodes) => nodes.map((node) => node.textContent).join("").trim();
+  const nodes = [...cell.childNodes];
+  return [text(nodes.filter((node) => !isSmall(node))), text(nodes.filter(isSmall))];
+}
+
+const asNumber = (text) => text.replace("−", "-").replace(/^\+|^–$|,/g, "");
+
+// A leading apostrophe keeps a spreadsheet from running text as a formula.
+const asText = (text) => `"${(/^\s*[=+@-]/.test(text) ? "'" : "") + text.replaceAll('"', '""')}"`;
+
+function asCsv(table, rows) {
+  const columns = [...table.tHead.rows[0].cells].flatMap((heading, index) => {
+    const name = heading.textContent;
+    const cells = rows.map((row) => partsOf(row.cells[index]));
+    const column = (title, value) => [asText(title), ...cells.map(value)];
+    const hasDetail = cells.some(([, detail]) => detail);
+    if (!heading.matches(".n")) {
+      const details = hasDetail ? [column(`${name}, detail`, ([, detail]) => asText(detail))] : [];
+      return [column(name, ([text]) => asText(text)), ...details];
+    }
+    const end = (side, place) =>
+      column(`${name}, ${side}`, ([, interval]) => asNumber(interval.split(" to ")[place] ?? ""));
+    return [column(name, ([text]) => asNumber(text)), ...(hasDetail ? ["lower", "upper"].map(end) : [])];
+  });
+  return "\ufeff" + columns[0].map((_, row) => columns.map((column) => column[row]).join() + "\r\n").join("");
+}
+
+// Tablesort takes the order from the largest down.
+const size = (text) => parseFloat(asNumber(text.trim()).replace("<", ""));
+const sizeOrLeast = (text) => (Number.isNaN(size(text)) ? -Number.MAX_VALUE : size(text));
+Tablesort.extend("number", () => false, (a, b) => sizeOrLeast(b) - sizeOrLeast(a));
+Tablesort.extend("text", () => false, (a, b) => collator.compare(b.trim(), a.trim()));
+
+function addTools(table) {
+  const rows = () => [...table.tBodies[0].rows];
+  const kindOf = (row) => row.querySelector("[data-kind]")?.textContent;
+  const kinds = [...new Set(rows().map(kindOf))].filter(Boolean);
+  const search = element("input", { type: "search", placeholder: "Search", ariaLabel: "Search this table" });
+  const kind = element("select", { ariaLabel: "Show only" }, new Option("All", ""), ...kinds.map((k) => new Option(k)));
+  const count = element("span", { role: "status" });
+  const unfold = element("button");
+  const download = element("button", {}, "Save as CSV");
+  let shown = kinds.length ? FOLDED_CASES : table.matches(".segment_rates") ? 30 : FOLDED_ROWS;
+
+  function update() {
+    const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+    let found = 0;
+    for (const row of rows()) {
+      const text = words.length ? [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase() : "";
+      row.hidden = !words.every((word) => text.includes(word)) || ![kindOf(row), ""].includes(kind.value);
+      row.classList.toggle("beyond-fold", !row.hidden && ++found > shown);
+    }
+    count.textContent = found < rows().length ? `${found} of ${rows().length} rows` : "";
+    unfold.textContent = `Show all ${found} rows`;
+    unfold.hidden = found <= shown;
+  }
+
+  for (const heading of table.tHead.rows[0].cells) heading.dataset.sortMethod = heading.matches(".n") ? "number" : "text";
+  new Tablesort(table);
+  table.addEventListener("afterSort", update);
+  search.oninput = kind.oninput = update;
+  unfold.onclick = () => {
+    shown = Infinity;
+    update();
+    download.focus({ preventScroll: true });
+  };
+  download.onclick = () => save(`${table.classList[0]}.csv`, "text/csv", asCsv(table, rows().filter((row) => !row.hidden)));
+  if (kinds.length || rows().length > shown) {
+    table.parentElement.before(element("div", { className: "tools" }, search, ...(kinds.length ? [kind] : []), count));
+  }
+  table.parentElement.after(element("div", { className: "tools" }, unfold, download));
+  update();
+}
+
+// The saved picture has a white ground, and the legend that the page shows beside it.
+function asSvg(figure) {
+  const chart = figure.querySelector("[role=img] svg").cloneNode(true);
+  const { width, height } = chart.viewBox.baseVal;
+  const add = (tag, attributes, text = "") => {
+    const made = chart.appendChild(document.createElementNS(chart.namespaceURI, tag));
+    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+    made.textContent = text;
+    return made;
+  };
+  const legend = (figure.matches(".trend") ? figure.parentElement : figure).querySelectorAll(".legend li");
+  legend.forEach((entry, line) => {
+    const y = height + 16 * line;
+    add("g", { transform: `translate(40 ${y})` }).append(entry.querySelector("svg").cloneNode(true));
+    add("text", { x: 82, y: y + 10, style: "font: 11px sans-serif" }, partsOf(entry.querySelector("span"))[0]);
+  });
+  const total = height + 16 * legend.length + 4;
+  chart.prepend(add("rect", { width, height: total, fill: "white" }));
+  chart.setAttribute("viewBox", `0 0 ${width} ${total}`);
+  chart.setAttribute("height", `${total}pt`);
+  return new XMLSerializer().serializeToString(chart);
+}
+
+function stackTables() {
+  for (const table of listings) table.classList.toggle("stacked", table.querySelector(".text") !== null);
+  const tooWide = [...listings].filter((table) => table.offsetWidth > table.parentElement.clientWidth);
+  for (const table of tooWide) table.classList.add("stacked");
+}
+
+function showView() {
+  if (chooser) {
+    const wanted = location.hash.slice(1);
+    chooser.value = [...chooser.options].some((option) => option.value === wanted) ? wanted : "1";
+    for (const part of document.querySelectorAll("[data-views]")) {
+      part.hidden = !part.dataset.views.split(" ").includes(chooser.value);
+    }
+  }
+  stackTables();
+}
+
+document.querySelectorAll("table").forEach(addTools);
+for (const figure of document.querySelectorAll("figure")) {
+  const onclick = () => save(`${figure.className}.svg`, "image/svg+xml", asSvg(figure));
+  figure.append(element("div", { className: "tools" }, element("button", { onclick }, "Save as SVG")));
+}
 if (chooser) {
   chooser.parentElement.hidden = false;
   chooser.addEventListener("change", () => (location.hash = chooser.value));
@@ -16,19 +146,7 @@ if (chooser) {
     showView();
     scrollTo(0, 0);
   });
-  showView();
 }
-
-const histories = ".attribution, .judge_shifts, .shadow_shifts, .human_agreement, .drift_verdicts";
-for (const table of document.querySelectorAll(histories)) {
-  const rowCount = table.tBodies[0].rows.length;
-  if (rowCount <= 8) continue;
-  const button = document.createElement("button");
-  button.textContent = `Show all ${rowCount} rows`;
-  button.addEventListener("click", () => {
-    table.classList.remove("folded");
-    button.remove();
-  });
-  table.classList.add("folded");
-  table.parentElement.after(button);
-}
+addEventListener("resize", stackTables);
+matchMedia("print").addEventListener("change", stackTables);
+showView();
