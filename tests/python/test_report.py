@@ -30,7 +30,7 @@ def cases(new_project):
 
 @pytest.fixture
 def scratch(cases):
-    """The cases' warehouse, and a function that renders it, in a transaction that is rolled back."""
+    """The cases' warehouse in a transaction that is rolled back, and a function to render it."""
     with Project(cases.dir, cases.dir) as project:
         settings = project.settings()
         with project.warehouse() as warehouse:

@@ -174,8 +174,12 @@ def test_an_analysis_can_be_narrowed_and_refuses_a_bad_var(tutorial, analyses):
 def test_every_documented_query_gives_rows(tutorial):
     blocks = BLOCK.findall((ROOT / "docs/bi.md").read_text())
     queries = [text for language, text, _ in blocks if language == "sql"]
-    assert len(queries) >= 6
-    assert [query for query in queries if tutorial.sql(query).empty] == []
+    assert len(queries) >= 12
+    # The tutorial's tickets belong to no release.
+    empty = [query for query in queries if tutorial.sql(query).empty]
+    assert [re.search(r"from (\w+)", query)[1] for query in empty] == [
+        "judge_anchor__release_flips"
+    ]
 
 
 def test_every_mart_column_is_documented_in_the_database(tutorial):

@@ -102,7 +102,8 @@ class Advice:
             ),
             _acknowledging("If the judge is right now, accept its new level.", [changed]),
             _acknowledging(
-                'Or put the old judge back, and close the alarm. Change "at" to the time of the fix.',
+                "Or put the old judge back, and close the alarm. "
+                'Change "at" to the time of the fix.',
                 [_entry(row, "judge_fixed")],
             ),
         ]
