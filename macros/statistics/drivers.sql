@@ -3,7 +3,9 @@
    A frozen fail can only flip up, and one near the pass mark flips more easily, under any change. So
    each anchor is held against those with the same frozen score, its `level`, as in a Mantel-Haenszel
    test. `pairs` holds the run's keys, output_id, cluster_group, level and difference, and `traits` is
-   fct_judge_anchor__anchor_traits. A unit is a group of clusters, or else one anchor. #}
+   fct_judge_anchor__anchor_traits. A level weighs as much as its anchors moved, so that a kinder
+   judge's signal among the fails is not drowned by the passes; shuffling within a level leaves that
+   weight as it is. A unit is a group of clusters, or else one anchor. #}
 {% macro _driver_moments(pairs, traits, run) -%}
     {%- set key = run | join(', ') -%}
     {%- set value_key = key ~ ', attribute, attribute_value' -%}
@@ -14,14 +16,17 @@
             select
                 *,
                 coalesce({{ judge_anchor._cast_as('cluster_group', 'text') }}, output_id) as unit,
-                difference - avg(difference) {{ same_level }} as residual
+                avg(abs(difference)) {{ same_level }} as weight,
+                difference - avg(difference) {{ same_level }} as plain_residual,
+                (difference - avg(difference) {{ same_level }}) * avg(abs(difference)) {{ same_level }} as residual
             from {{ pairs }}
         ) as centred
     ),
 
     units as (
         select {{ key }}, unit, {{ judge_anchor._cast_as('count(*)', 'double') }} as unit_count, sum(difference) as unit_total,
-            sum(residual) as unit_residual, sum(residual * residual) as unit_square
+            sum(residual) as unit_residual, sum(residual * residual) as unit_square,
+            sum(weight * abs(difference)) as unit_movement, count(case when difference <> 0 then 1 end) as moved_count
         from residuals
         group by {{ key }}, unit
     ),
@@ -30,6 +35,7 @@
         select
             {{ key }}, count(*) as run_unit_count, sum(unit_count) as run_count, sum(unit_total) as run_total,
             sum(unit_count * unit_count) as count_square, sum(unit_count * unit_total) as count_total, sum(unit_total * unit_total) as total_square,
+            sum(unit_movement) / greatest(sum(moved_count), 1) as flip_size,
             case when sum(unit_square) > 1e-12 then greatest(sum(unit_residual * unit_residual) / sum(unit_square), 1) else 1 end as design_effect
         from units
         group by {{ key }}
@@ -48,7 +54,8 @@
         select
             {{ value_key }}, value_range, unit, cluster_group,
             {{ judge_anchor._cast_as('count(*)', 'double') }} as n, sum(difference) as total, sum(difference * difference) as square,
-            sum(residual) as excess,
+            sum(plain_residual) as excess,
+            sum(residual) as weighted_excess,
             sum(1 - share) as reach,
             sum((1 - share) * level_square / greatest(level_count - 1, 1)) as shuffled_variance,
             sum((1 - share) * residual) as own_term,
@@ -65,7 +72,7 @@
             nullif(run_count - sum(n) {{ same_value }}, 0) as other_count,
             (run_total - sum(total) {{ same_value }}) / nullif(run_count - sum(n) {{ same_value }}, 0) as other_shift
         from (
-            select cells.*, unit_count, unit_total, run_unit_count, run_count, run_total, count_square, count_total, total_square, design_effect
+            select cells.*, unit_count, unit_total, run_unit_count, run_count, run_total, count_square, count_total, total_square, design_effect, flip_size
             from cells
             inner join units on {{ judge_anchor._same_keys('cells', 'units', run + ['unit']) }}
             inner join runs on {{ judge_anchor._same_keys('cells', 'runs', run) }}
@@ -86,8 +93,9 @@
         + {{ judge_anchor._cluster_padding('min(other_count)', 'min(count_square) - sum(power(unit_count, 2) - power(unit_count - n, 2))') }}
         end as difference_variance,
         -- The variance under shuffling alone makes a finding of two flips in a small group. So a third of
-        -- it is the squares that were seen, as in Delyon's inequality for self-normalised sums.
-        sum(excess) / sqrt(1e-12 + (
+        -- it is the squares that were seen, as in Delyon's inequality for self-normalised sums. Half a flip
+        -- is the continuity correction, and a finding must point the way of adjusted_difference.
+        sign(sum(excess)) * greatest(sign(sum(excess)) * sum(weighted_excess) - min(flip_size) / 2, 0) / sqrt(1e-12 + (
             sum(own_term * own_term) + min(design_effect) * (greatest(sum(others_square), 0) + 2 * sum(shuffled_variance))
         ) / 3) as z_score,
         case when count(cluster_group) > 0 then count(*) - 1 end as cluster_df,

@@ -179,9 +179,11 @@ def alarm_blocks(warehouse: Warehouse) -> list[str]:
         key = row["verdict"], row["rubric"], row["anchor_set"], row["summary"]
         alike.setdefault(key, []).append(row["segment"])
     for (verdict, rubric, anchor_set, summary), segments in list(alike.items())[:ALARMS]:
-        more = [f"and {len(segments) - ALARMS:,} more"] * (len(segments) > ALARMS)
-        names = ", ".join([*segments[:ALARMS], *more, rubric, anchor_set])
-        lines += [paragraph(f"{verdict}: {names}", "  "), paragraph(plain(summary), "    ")]
+        for segment in segments[:ALARMS]:
+            lines.append(paragraph(f"{verdict}: {segment}, {rubric}, {anchor_set}", "  "))
+        if len(segments) > ALARMS:
+            lines.append(f"  and {len(segments) - ALARMS:,} more segments")
+        lines.append(paragraph(plain(summary), "    "))
     if len(alike) > ALARMS:
         lines.append(f"  and {len(alike) - ALARMS:,} more")
     return ["\n".join(lines)]

@@ -62,7 +62,7 @@ def opened(browser, cases):
 
 
 def show(page, name):
-    option = page.locator("option", has_text=name).first.get_attribute("value")
+    option = page.locator("#view option", has_text=name).first.get_attribute("value")
     page.select_option("#view", option)
     page.wait_for_selector(f"[data-views='{option}']")
 
@@ -181,7 +181,7 @@ def test_markup_shows_as_text(page):
 def test_each_view_fits_and_no_chart_labels_collide(page, media, width):
     page.set_viewport_size({"width": width, "height": 900})
     page.emulate_media(media=media)
-    for number in range(1, page.locator("option").count() + 1):
+    for number in range(1, page.locator("#view option").count() + 1):
         page.evaluate(f"location.hash = {number}")
         page.wait_for_selector(f"[data-views='{number}']")
         assert page.locator("h1 >> visible=true").count() == 1
