@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from harness.simulated import covers
 from harness.user_project import UserProject
 
 PARTS = ["total", "judge", "mix", "product"]
@@ -39,6 +40,14 @@ class Setting:
         (p0, rescored, p1), w0, w1 = self.rates(), np.array(self.w0), np.array(self.w1)
         parts = {"judge": w0 @ (rescored - p0), "mix": (w1 - w0) @ p1, "product": self.gain}
         return parts | {"total": sum(parts.values())}
+
+    def segment_truth(self):
+        (p0, rescored, p1), w0, w1 = self.rates(), np.array(self.w0), np.array(self.w1)
+        return {
+            "judge": w0 * (rescored - p0),
+            "relative_mix": (w1 - w0) * (p1 - w1 @ p1),
+            "product": w0 * self.gain,
+        }
 
 
 SETTINGS = {
@@ -94,16 +103,16 @@ def coverage(setting, draws, folder, seed=0):
     anchor_sets = [{"name": f"draw_{app}", "app": str(app), **window} for app in range(draws)]
     project = UserProject(folder, anchor_sets=anchor_sets)
     project.load(**draw_tables(setting, draws, np.random.default_rng(seed)))
-    project.dbt("run", "--select", "+judge_anchor__attribution")
+    project.dbt("run", "--select", "+judge_anchor__attribution", "judge_anchor__segment_rates")
     found, truth = project.mart("attribution"), setting.truth()
     assert len(found) == draws
-    return {
-        part: (
-            (found[f"{part}_shift_lower"] <= truth[part])
-            & (truth[part] <= found[f"{part}_shift_upper"])
-        ).mean()
-        for part in PARTS
-    }
+    covered = {part: covers(found, f"{part}_shift", truth[part]).mean() for part in PARTS}
+    for part, values in setting.segment_truth().items():
+        segments = project.mart("segment_rates").dropna(subset=f"{part}_contribution_lower")
+        segments = segments[segments.period_start == segments.period_start.max()]
+        true = values[segments.segment.astype(int)]
+        covered[f"segments' {part}"] = covers(segments, f"{part}_contribution", true).mean()
+    return covered
 
 
 def main():
@@ -113,7 +122,7 @@ def main():
     for name, setting in SETTINGS.items():
         with tempfile.TemporaryDirectory() as folder:
             covered = coverage(setting, draws, folder)
-        print(f"{name:18}", *(f"{part} {covered[part]:.1%}" for part in PARTS), flush=True)
+        print(f"{name:18}", *(f"{part} {share:.1%}" for part, share in covered.items()), flush=True)
 
 
 if __name__ == "__main__":

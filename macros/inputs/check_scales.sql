@@ -53,7 +53,7 @@
         )
 
         select * from rubrics
-        where off_scale_count * 5 > answer_count and (is_rubric_off_scale or answer_count >= 20)
+        where {{ judge_anchor._is_too_often('off_scale_count', 'answer_count') }} and (is_rubric_off_scale or answer_count >= 20)
         order by rubric, judge_version
     {% endset %}
     {% set entries = [] %}
@@ -110,6 +110,11 @@
 {% endmacro %}
 
 
+{% macro _is_too_often(off_scale_count, answer_count) -%}
+    5 * {{ off_scale_count }} > {{ answer_count }}
+{%- endmacro %}
+
+
 {# A post-hook of the daily sums. They show which rubrics are worth a look at the counts. #}
 {% macro _check_counted_scales() %}
     {% set counts = ref('judge_anchor', 'fct_judge_anchor__score_counts') %}
@@ -118,7 +123,7 @@
             select distinct rubric from {{ this }}
             where role = 'live' and problem is null
             group by rubric, judge_version
-            having 5 * sum(case when reading in ('out_of_range', 'unknown_label') then row_count else 0 end) > sum(row_count)
+            having {{ judge_anchor._is_too_often("sum(case when reading in ('out_of_range', 'unknown_label') then row_count else 0 end)", 'sum(row_count)') }}
         {% endset %}
         {% set rubrics = run_query(query).columns[0].values() %}
         {% do judge_anchor._check_scales(

@@ -253,14 +253,19 @@ EVENTS = {
     "minimums_too_large": (changed(name="tiny", size=3), "Raise size, lower min_per_segment"),
 }
 POSTGRES_ONLY = {"two_runs_at_once", "killed_freeze", "upstream_enum_dropped"}
+# What these do rests on the engine's transactions, views or triggers. The rest is dbt's alone.
+BOTH_ENGINES = {"full_refresh", "retry_of_a_failed_freeze", "clone_then_run", "package_downgraded"}
 QUICK = {"source_purged", "first_run_sampled", "top_level_materialized", "clone_with_full_refresh"}
 CASES = [
-    pytest.param(
-        engine, name, marks=[] if engine == "duckdb" and name in QUICK else [pytest.mark.ci_only]
-    )
-    for engine in ["duckdb", "postgres"]
-    for name in EVENTS
-    if engine == "postgres" or name not in POSTGRES_ONLY
+    *(
+        pytest.param("duckdb", name, marks=[] if name in QUICK else [pytest.mark.ci_only])
+        for name in EVENTS
+        if name not in POSTGRES_ONLY
+    ),
+    *(
+        pytest.param("postgres", name, marks=pytest.mark.ci_only)
+        for name in sorted(POSTGRES_ONLY | BOTH_ENGINES)
+    ),
 ]
 
 

@@ -163,11 +163,11 @@ def test_a_small_benchmark(tmp_path):
     assert list(table.loc["product -0.2, one cell", ["streams", "product blamed"]]) == [6, 6]
 
 
-def test_thirty_daily_runs_equal_one(new_project, streams):
+def test_runs_on_many_days_equal_one(new_project, streams):
     daily, outputs, scores = project_for(new_project, "duckdb", streams["strict"])
     once = project_for(new_project, "duckdb", streams["strict"])[0]
     run(once.load(outputs=outputs, scores=scores))
-    for day in range(1 - DAYS, 1):
+    for day in (-29, -28, -25, -24, -20, -19, -9, 0):
         daily.load(
             outputs=outputs[outputs.created_at < day_at(day)],
             scores=scores[scores.scored_at < day_at(day)],

@@ -16,10 +16,10 @@ pytestmark = pytest.mark.ci_only
 TAG = "under-test"
 
 
-def call(*command, cwd):
+def call(*command, cwd, status=0):
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == status, done.stdout + done.stderr
     return done.stdout
 
 
@@ -41,21 +41,21 @@ def test_demo_and_run_work_in_a_new_environment(source, repository, tmp_path):
     call(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
     call("venv/bin/pip", "install", "--no-compile", requirement, cwd=tmp_path)
 
-    def judge_anchor(*args):
-        return call(tmp_path / "venv" / "bin" / "judge-anchor", *args, cwd=tmp_path)
+    def judge_anchor(*args, status=0):
+        return call(tmp_path / "venv" / "bin" / "judge-anchor", *args, cwd=tmp_path, status=status)
 
     version = yaml.safe_load((repository / "dbt_project.yml").read_text())["version"]
     assert judge_anchor("--version").split()[-1] == version
     if source == "wheel":
         assert "+11.3 points = judge +8.0, mix +2.3" in judge_anchor("demo")
-    logs = ROOT / "tests" / "python" / "fixtures" / "tools" / "inspect"
-    if source == "git":
-        printed = judge_anchor("run", logs / "r1.eval", logs / "r2.eval", "--dir", "logs")
-        assert "-50.0   -" in printed
-    for name, frame in worked_example().items():
-        frame.to_csv(tmp_path / f"{name}.csv.gz", index=False)
-    answer = judge_anchor("run", "--outputs", "out*.gz", "--scores", "scores.csv.gz", "--json")
-    assert json.loads(answer)[0]["judge_shift"] == pytest.approx(0.08)
+        for name, frame in worked_example().items():
+            frame.to_csv(tmp_path / f"{name}.csv.gz", index=False)
+        answer = judge_anchor("run", "--outputs", "out*.gz", "--scores", "scores.csv.gz", "--json")
+        assert json.loads(answer)[0]["judge_shift"] == pytest.approx(0.08)
+    else:
+        logs = ROOT / "tests" / "python" / "fixtures" / "tools" / "inspect"
+        assert "-50.0   -" in judge_anchor("run", logs / "r1.eval", logs / "r2.eval")
+        assert "-50.0" in judge_anchor("compare", "--project-dir", "judge-anchor-project", status=1)
     assert (tmp_path / "judge-anchor-project" / "report.html").is_file()
     shutil.rmtree(tmp_path / "venv")
 

@@ -11,6 +11,7 @@ from harness.scenario import HOSTILE_NAME, Scenario, assert_same_rows, row, rows
 from scipy import stats
 
 import judge_anchor
+from judge_anchor import markdown
 
 MARTS = ["changes", "release_flips", "rescore_queue", "anchor_sets", "attribution", "judge_shifts"]
 DAY = {n: f"2026-03-{n:02} 12:00:00" for n in range(1, 29)}
@@ -248,6 +249,10 @@ def test_steps_share_the_error_budget_and_markdown_keeps_names_as_text(project):
     page = command(project, "compare", "--app", "gain", "--format", "markdown").stdout
     assert f"`{HOSTILE_NAME}`" in page
     assert "12 broke and 0 were fixed" in page
+
+
+def test_a_bar_in_a_name_stays_in_its_cell():
+    assert markdown.table([["Case"], [markdown.code("a|`b`")]]).endswith("| `` a\\|`b` `` |")
 
 
 def test_t_quantiles_match_scipy(project):

@@ -29,8 +29,9 @@ COLUMNS = {
         "output_text",
         "release",
         "cluster_id",
+        "model",
     ],
-    "scores": ["output_id", "scored_at", "score", "rubric", "judge_version", "role"],
+    "scores": ["output_id", "scored_at", "score", "rubric", "judge_version", "role", "explanation"],
 }
 
 
@@ -53,10 +54,11 @@ def made_up_cases():
     s.anchor_sets.append({"name": "auto", "app": "releases", "every": "release"})
     first = s.traffic(JAN, verdicts(20, 20))
     s.score(first[:9], JAN, verdicts(0, 9))
-    s.score(first, MAY, verdicts(25, 15), "v2")
+    s.score(first, MAY, verdicts(25, 15), "v2", explanation="kinder")
     s.traffic(MAY, verdicts(30, 10), version="v2")
     for number, output in enumerate(s.outputs[-80:]):
         output.update(release=f"r{number // 40}", cluster_id=f"case{number % 40 // 2}")
+        output.update(model=f"m{number % 2}", output_text="x" * number)
     return s
 
 
@@ -77,8 +79,10 @@ def projects(new_project, tmp_path_factory):
         .astype("string")
         for name, columns in COLUMNS.items()
     }
+    labelled = tables["outputs"].query("app == 'releases'")[["output_id"]]
+    tables["human_labels"] = labelled.assign(rubric="releases", score=[1, 1, 0, 1] * 20)
     anchor_sets = [EXAMPLE_SET | {"app": "default"}, *(s for p in parts for s in p.anchor_sets)]
-    settings = {"anchor_sets": anchor_sets, "as_of": "2026-05-14"}
+    settings = {"anchor_sets": anchor_sets, "as_of": "2026-05-14", "attributes": ["model"]}
     spark = SparkProject(tmp_path_factory.mktemp("spark"), **settings).load(**tables)
     duckdb = new_project(**settings).load(**tables)
     spark.dbt("build")
@@ -95,6 +99,9 @@ def test_every_mart_equals_duckdbs(projects):
     found = spark.mart("drift_verdicts")
     assert row(found, app="regression").verdict == "system"
     assert row(found, app="strict").verdict == "judge"
+    assert row(spark.mart("human_rates"), app="releases", label="r1").human_rate > 0.5
+    assert "model" in set(spark.mart("flip_drivers").attribute)
+    assert "kinder" in set(spark.mart("anchor_flips").new_explanation)
 
 
 def test_nq301_was_among_the_cases(projects):

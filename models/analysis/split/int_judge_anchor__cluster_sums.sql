@@ -12,9 +12,7 @@ select
     release,
     segment,
     cluster_group,
-    sum(row_count / sample_probability) as weight,
-    sum(row_count / sample_probability * pass_value) as pass_total,
-    sum(row_count / sample_probability * score_value) as score_total
+    {{ judge_anchor._cluster_totals() }}
 from {{ ref('judge_anchor', 'fct_judge_anchor__score_counts') }}
 where
     role = 'live' and problem is null and pass_value is not null

@@ -26,9 +26,7 @@ baselines as (
         rubric,
         segment,
         cluster_group,
-        sum(row_count / sample_probability) as weight,
-        sum(row_count / sample_probability * pass_value) as pass_total,
-        sum(row_count / sample_probability * score_value) as score_total
+        {{ judge_anchor._cluster_totals() }}
     from {{ ref('judge_anchor', 'fct_judge_anchor__baselines') }}
     where pass_value is not null
     group by anchor_set, rubric, segment, cluster_group
