@@ -20,7 +20,8 @@
             baseline_rate as previous_rate, raw_rate as observed_rate,
             {{ judge_anchor._split_shifts() }},
             {%- for end, t in {'lower': '- t', 'upper': '+ t'}.items() %}
-            {{ judge_anchor._clipped('product_shift ' ~ t ~ ' * product_shift_se', -2, 2) }} as shared_{{ end }},
+            {{ judge_anchor._clipped('product_shift ' ~ t ~ ' * product_shift_se', 'least(product_shift, -1)', 'greatest(product_shift, 1)') }}
+                as shared_{{ end }},
             {%- endfor %}
             {{ judge_anchor._clipped(allowed ~ ' + ' ~ judge_anchor._detectable_shift("'product'", 'product_shift_se', 1, 't'), 0, 1) }} as detectable_loss,
             coalesce(product_shift + t * product_shift_se < -{{ allowed }}, false) as is_loss,

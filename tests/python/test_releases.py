@@ -80,6 +80,9 @@ def cases():
         s.release(name, DAY[int(name[1])], verdicts(5, 5))
         for output in s.outputs[-10:]:
             output["cluster_id"] = name
+    s.case("three_cases")
+    s.release("r2", DAY[2], [1, 1, 1])
+    s.release("r3", DAY[3], [0, 0, 1])
     s.case("no_such_release", release="r9")
     s.release("r1", DAY[1], [1])
     return s
@@ -245,6 +248,8 @@ def test_steps_share_the_error_budget_and_markdown_keeps_names_as_text(project):
     found = next(found for found in tested if found["app"] == "swap")
     t = stats.t.ppf(1 - 0.025 / len(tested), 39)
     assert len(tested) > 3
+    few = next(found for found in tested if found["app"] == "three_cases")
+    assert (few["shared_lower"], few["shared_upper"]) == (-1, 1)
     assert found["shared_upper"] == pytest.approx(0.05 + t * found["product_shift_se"], abs=1e-3)
     page = command(project, "compare", "--app", "gain", "--format", "markdown").stdout
     assert f"`{HOSTILE_NAME}`" in page
