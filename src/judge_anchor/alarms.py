@@ -28,7 +28,7 @@ def status(project: Project, strict: bool = False) -> Status:
     with project.warehouse() as warehouse:
         rows = warehouse.mart("drift_verdicts", "order by anchor_set, rubric, segment")
         races = warehouse.mart("anchor_race", "where status in ('too_slow', 'undetectable')")
-        more = []
+        more: list[str] = []
         if warehouse.has_mart("flip_drivers"):
             more += map(paragraph, leads.people(warehouse) + leads.drivers(warehouse))
             more += leads.waiting_labels(warehouse, project.flags())

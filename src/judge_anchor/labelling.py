@@ -100,7 +100,7 @@ def _notes(rows: list[Row], queued: int, count: int | None) -> list[str]:
 def _scale(rubrics: list[Row], name: str) -> str:
     """What to type. Labels are read on the scale that names no judge version."""
     declared = (r for r in rubrics if r["name"] == name and not r.get("judge_version"))
-    rubric = next(declared, {"min": 0, "max": 1, "higher_is_better": True})
+    rubric: Row = next(declared, {"min": 0, "max": 1, "higher_is_better": True})
     if rubric.get("labels"):
         return " or ".join(map(str, rubric["labels"]))
     if (rubric["min"], rubric["max"]) == (0, 1) and rubric["higher_is_better"]:

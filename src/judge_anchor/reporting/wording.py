@@ -123,7 +123,7 @@ def two_decimals(value: float | None) -> str:
 def segments(verdicts: list[Row], row: Row) -> str:
     """The first segments that have the row's verdict, and how many more do."""
     names = [other["segment"][:120] for other in verdicts if other["verdict"] == row["verdict"]][:3]
-    more = row["segment_count"] - len(names)
+    more: int = row["segment_count"] - len(names)
     return ", ".join(dict.fromkeys(names)) + f" and {more:,} more" * (more > 0)
 
 
