@@ -87,7 +87,7 @@ def _table(verdict: Verdict, alpha: float) -> str:
     ]
     for shift in totals + segments[:MAX_ROWS]:
         counts = (shift[f"{name}_count"] for name in ("pair", "fail_to_pass", "pass_to_fail"))
-        cells = [_name(shift).replace("|", r"\|"), *(f"{count:,}" for count in counts), "", "", ""]
+        cells = [cell(_name(shift)), *(f"{count:,}" for count in counts), "", "", ""]
         if shift["pair_count"]:
             bold = "**" if verdict.limits.is_moved(shift) else ""
             cells[-3:] = [
@@ -113,7 +113,7 @@ def _flipped_ids(flips: list[Row]) -> list[str]:
 
 
 def _name(shift: Row) -> str:
-    name = "total" if shift["segment"] is None else cell(code(shift["segment"]))
+    name = "total" if shift["segment"] is None else code(shift["segment"])
     return name if shift["metric"] == "pass_rate" else f"{name} (mean score)"
 
 
