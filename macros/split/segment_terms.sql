@@ -8,8 +8,10 @@
 
 {# Each segment's term in each rate, each shift and each variance of a split. `moments` holds the
    keys, segment, _side_moments, has_rescore, is_assumed (d is 0 without pairs) and is_borrowed (the
-   pairs are not of the baseline's outputs). The letters are those of docs/methods.md. #}
-{% macro _segment_terms(moments, keys, also=[]) -%}
+   pairs are not of the baseline's outputs). The letters are those of docs/methods.md.
+   The segments share one padding, unless `each_alone` asks for terms that hold without the others. #}
+{% macro _segment_terms(moments, keys, also=[], each_alone=false) -%}
+    {%- set padding = 1 if each_alone else 'w0' -%}
     {%- set whole = 'over (partition by ' ~ keys | join(', ') ~ ')' -%}
     with shares as (
         select
@@ -42,11 +44,11 @@
             end as e,
             -- A segment without pairs is as uncertain as if one pair, from anywhere, spoke for it.
             coalesce(pair_size, 1) as n,
-            {{ judge_anchor._segment_spread('period', 'period_size', 'greatest(w1, coalesce(w0, 0))') }} as s1,
-            {{ judge_anchor._segment_spread('baseline', 'baseline_size', 'w0') }} as s0,
-            case when has_rescore then {{ judge_anchor._segment_spread('pair', 'pair_size', 'w0') }} end as sr,
+            {{ judge_anchor._segment_spread('period', 'period_size', 1 if each_alone else 'greatest(w1, coalesce(w0, 0))') }} as s1,
+            {{ judge_anchor._segment_spread('baseline', 'baseline_size', padding) }} as s0,
+            case when has_rescore then {{ judge_anchor._segment_spread('pair', 'pair_size', padding) }} end as sr,
             case when has_rescore then coalesce(
-                {{ judge_anchor._segment_spread('difference', 'pair_size', 'w0', -1) }}, {{ judge_anchor._pooled_spread('difference', -1) }}
+                {{ judge_anchor._segment_spread('difference', 'pair_size', padding, -1) }}, {{ judge_anchor._pooled_spread('difference', -1) }}
             ) end as sd
         from shares
     ),

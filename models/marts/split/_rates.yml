@@ -158,7 +158,7 @@ models:
         data_type: *double
         description: >-
           The standard error of judge_contribution. Null where that is null, assumed or filled in
-          for a segment without scores.
+          for a segment without scores, and for a segment that the baseline lacks.
       - name: judge_contribution_lower
         data_type: *double
         description: >-
@@ -172,7 +172,7 @@ models:
         data_type: *double
         description: >-
           The standard error of product_contribution. Null where that is null, assumed or filled in
-          for a segment without scores.
+          for a segment without scores, and for a segment that the baseline lacks.
       - name: product_contribution_lower
         data_type: *double
         description: >-

@@ -9,6 +9,10 @@ split as (
     select * from {{ judge_anchor._twin('int_judge_anchor__segment_split') }}
 ),
 
+alone as (
+    select * from ({{ judge_anchor._segment_terms('moments', period, each_alone=true) }}) as terms
+),
+
 periods as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__periods') }}
 ),
@@ -25,9 +29,9 @@ parts as (
         split.mix_shift as mix_contribution,
         split.product_shift as product_contribution,
         split.mix_shift - (split.share - split.baseline_share) * periods.raw_rate as relative_mix_contribution,
-        split.judge_shift_variance as judge_variance,
+        case when moments.baseline_count > 0 then alone.judge_shift_variance end as judge_variance,
         -- In the total, the seen segments also stand for those that the period lacks.
-        case when moments.period_mean is not null then split.product_shift_variance * power(
+        case when moments.period_mean is not null and moments.baseline_count > 0 then alone.product_shift_variance * power(
             sum(case when moments.period_mean is not null then split.baseline_share end) {{ whole }}, 2
         ) end as product_variance,
         {{ judge_anchor._relative_mix_variance(whole) }} as mix_variance,
@@ -42,6 +46,7 @@ parts as (
         {%- endfor %}
     from moments
     inner join split on {{ judge_anchor._same_keys('moments', 'split', period + ['segment']) }}
+    inner join alone on {{ judge_anchor._same_keys('moments', 'alone', period + ['segment']) }}
     inner join periods on {{ judge_anchor._same_keys('moments', 'periods', period) }}
 )
 
