@@ -43,11 +43,14 @@
         left join ({{ judge_anchor._clustered_shifts('select *, 1 as weight from ' ~ differences, grain) }}) as clustered
             on {{ judge_anchor._same_keys('moments', 'clustered', grain) }}
     {%- endset -%}
-    select *, {{ judge_anchor._paired_bounds('shift', "'pass_rate'") }}
-    from (
+    with paired_moments as ({{ moments }}),
+
+    with_errors as (
         select *, {{ judge_anchor._paired_error('shift', "'pass_rate'") }}
-        from ({{ judge_anchor._with_t(moments, judge_anchor._interval_tail(), 'cluster_df') }}) as with_t
-    ) as with_errors
+        from ({{ judge_anchor._with_t('select * from paired_moments', judge_anchor._interval_tail(), 'cluster_df') }}) as with_t
+    )
+
+    select *, {{ judge_anchor._paired_bounds('shift', "'pass_rate'") }} from with_errors
 {%- endmacro %}
 
 

@@ -69,6 +69,7 @@ select
     guards.guard_ended_at
 from alarms as cells
 inner join alarms as judges
-    on {{ judge_anchor._same_keys('cells', 'judges', ['anchor_set', 'rubric']) }} and {{ judge_anchor._in_epoch('cells.epoch_start', 'judges') }}
+    on {{ judge_anchor._same_keys('cells', 'judges', ['anchor_set', 'rubric']) }}
+        and {{ judge_anchor._in_epoch('cells.epoch_start', 'judges') }}
 left join guards on {{ judge_anchor._same_keys('cells', 'guards', ['app', 'alarm_at']) }}
 where cells.monitor = 'system' and judges.monitor = 'anchor'

@@ -17,7 +17,7 @@ ranked as (
         min(answers.scored_at) over (partition by answers.app, answers.rubric, answers.judge_version) as first_scored_at,
         row_number() over (
             partition by answers.output_id, answers.rubric, answers.judge_version
-            order by answers.is_candidate, answers.scored_at desc, abs(answers.pass_value - 0.5), answers.pass_value
+            order by answers.is_candidate asc, answers.scored_at desc, abs(answers.pass_value - 0.5) asc, answers.pass_value asc
         ) as recency
     from answers
     inner join ({{ judge_anchor._human_verdicts(ref('judge_anchor', 'fct_judge_anchor__labels')) }}) as labels

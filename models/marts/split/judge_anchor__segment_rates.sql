@@ -41,7 +41,8 @@ parts as (
         case when {{ se }} is not null then greatest(
             {{ judge_anchor.safe_ratio('power(%s, 2)' % se, 'sum(split.%s_shift_variance) %s' % (part, whole)) }}, 1
         ) end as {{ part }}_widening,
-        {{ judge_anchor.safe_ratio('greatest(periods.@_upper - periods.@, periods.@ - periods.@_lower)' | replace('@', part ~ '_shift'), se) }} as {{ part }}_t
+        {%- set margin = 'greatest(periods.@_upper - periods.@, periods.@ - periods.@_lower)' | replace('@', part ~ '_shift') %}
+        {{ judge_anchor.safe_ratio(margin, se) }} as {{ part }}_t
         {{- ',' if not loop.last }}
         {%- endfor %}
     from moments
