@@ -32,6 +32,7 @@ def test_a_set_outlives_an_interrupted_rewrite_and_an_erasure(tmp_path):
     expected = {key: row | {"cluster_id": None} for key, row in exported_items(FORMAT_1).items()}
     expected["J01"].update(input_text=None, output_text=None, judge_context=None)
     assert exported_items(tmp_path / "export") == expected
-    assert all(
-        name.startswith("ledger_") for name in project.sql("show tables like '*__*'").tableName
-    )
+    # Temporary views belong to the session, which other tests share.
+    tables = project.sql("show tables like '*__*'").query("not isTemporary").tableName
+    assert ITEMS in set(tables)
+    assert [name for name in tables if not name.startswith("ledger_")] == []
