@@ -214,7 +214,7 @@ models:
           The judge's reasoning for the frozen verdict. It may quote the output. Null without one.
       - name: new_explanation
         data_type: string
-        description: The same for the new answer.
+        description: What the judge said of its new answer. Null where it gave no explanation.
 
   - name: judge_anchor__flip_drivers
     description: >-
