@@ -53,3 +53,28 @@
 {% macro postgres__same_id(left, right) -%}
     {{ left }} = {{ right }} and octet_length({{ left }}) = octet_length({{ right }})
 {%- endmacro %}
+
+
+{# Whether hardly any answers are alike, as with continuous scores or one output for each test case.
+   Grouping them then saves nothing, and DuckDB runs out of memory on so many wide groups. #}
+{% macro _are_answers_unalike(outputs, scores) -%}
+    {{ return(adapter.dispatch('are_answers_unalike', 'judge_anchor')(outputs, scores)) }}
+{%- endmacro %}
+
+{% macro default__are_answers_unalike(outputs, scores) -%}{{ return(false) }}{%- endmacro %}
+
+{% macro duckdb__are_answers_unalike(outputs, scores) -%}
+    {% set query %}
+        (
+            select approx_count_distinct(hash({{ judge_anchor._start_of(judge_anchor.setting('monitor_bucket'), 'scored_at') }}, score_number, sample_probability))
+                / count(*) as kinds_per_score
+            from {{ scores }}
+        ) as scores
+        cross join (
+            select approx_count_distinct(hash(app, segment)) as places, approx_count_distinct(hash(release, cluster_id)) / count(*) as cases_per_output
+            from {{ outputs }}
+        ) as outputs
+        where greatest(kinds_per_score * places, cases_per_output) > 0.5
+    {% endset %}
+    {{ return(judge_anchor._has_rows(query)) }}
+{%- endmacro %}

@@ -87,17 +87,19 @@
 {%- endmacro %}
 
 
-{% macro _answer_counts() -%}
+{# Alike answers share a row, unless `is_ungrouped`. Every reader adds up row_count, so both give the same. #}
+{% macro _answer_counts(is_ungrouped) -%}
+    {%- set least, most = ('', '') if is_ungrouped else ('min', 'max') -%}
     {%- set grain = (['bucket_start', 'app', 'segment', 'release', 'cluster_id', 'own_group', 'rubric', 'role', 'problem']
         + judge_anchor._answer_columns() + judge_anchor._answer_details() | list) | join(', ') -%}
     select
         {{ grain }},
-        count(*) as row_count,
-        min(case when problem is not null or (release is not null and cluster_id is not null) then {{ judge_anchor._byte_order('output_id') }} end) as example_id,
-        min(scored_at) as first_scored_at,
-        max(scored_at) as last_scored_at
+        {{ 1 if is_ungrouped else 'count(*)' }} as row_count,
+        {{ least }}(case when problem is not null or (release is not null and cluster_id is not null) then {{ judge_anchor._byte_order('output_id') }} end) as example_id,
+        {{ least }}(scored_at) as first_scored_at,
+        {{ most }}(scored_at) as last_scored_at
     from placed_answers
-    group by {{ grain }}
+    {{ 'group by ' ~ grain if not is_ungrouped }}
 {%- endmacro %}
 
 

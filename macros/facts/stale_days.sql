@@ -18,7 +18,8 @@
    is_new          a condition for each ledger that holds on the rows added since the last state
    scored_from     a time before which no score of a stale day's outputs lies
    clustered_apps  the apps that have clusters
-   has_releases    whether any output has a release #}
+   has_releases    whether any output has a release
+   is_ungrouped    whether each answer keeps a row of its own #}
 {% macro _counting_plan(ledgers) %}
     {% set plan = {'days': [], 'is_whole': true, 'state': none, 'clustered_apps': []} %}
     {% if not judge_anchor._is_building() or judge_anchor._is_partial_run() %}{{ return(plan) }}{% endif %}
@@ -63,7 +64,7 @@
         has_releases=judge_anchor._has_rows(ledgers.outputs ~ ' where release is not null')) %}
 
     {% if not last or rewritten or last.context != state.context %}
-        {% do plan.update(days=judge_anchor._days_in(
+        {% do plan.update(is_ungrouped=judge_anchor._are_answers_unalike(ledgers.outputs, ledgers.scores), days=judge_anchor._days_in(
             'select day_start from ' ~ ledgers.reads ~ ' union select day_start from ' ~ ledgers.traffic
             ~ (' union select day_start from ' ~ this if is_incremental() else ''))) %}
     {% elif last != state %}

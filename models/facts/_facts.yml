@@ -1,6 +1,6 @@
 models:
   - name: fct_judge_anchor__score_counts
-    description: One row per bucket, place, rubric, role and kind of answer, with a count.
+    description: Counts by bucket, place, rubric, role and kind of answer. One kind may have several rows.
     config: &cache
       materialized: incremental
       incremental_strategy: "{{ 'insert_overwrite' if target.type == 'spark' else 'delete+insert' }}"

@@ -1,4 +1,4 @@
--- One row per bucket, place, rubric, role and kind of answer, with a count: the history with its
+-- Counts by bucket, place, rubric, role and kind of answer: the history with its
 -- roles and duplicates settled. It is a cache, and a run counts only the days that new rows change.
 -- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_items') }}
 {{ config(pre_hook="{{ judge_anchor._planner_settings(['enable_sort']) }}") }}
@@ -28,7 +28,7 @@ with {{ judge_anchor._stale_rows(ledgers, plan) if not plan.is_whole }}
 {{ judge_anchor._place_answers(outputs, scores, ledgers.verdicts, plan) }},
 
 answer_counts as (
-    {{ judge_anchor._answer_counts() }}
+    {{ judge_anchor._answer_counts(plan.is_ungrouped) }}
 ),
 
 output_counts as (

@@ -3,6 +3,8 @@
 import shutil
 
 import duckdb
+import numpy as np
+import pandas as pd
 import pytest
 from harness import ledgers
 from harness.ledgers import FREEZE, ITEMS, SEALS
@@ -47,3 +49,22 @@ def test_an_older_duckdb_file_has_no_triggers_and_the_same_seal(new_project):
     tested = project.dbt("test", "--select", "judge_anchor_anchors_match_seal", check=False)
     assert "item J07: deleted" in ledgers.said(tested)
     assert "J01" not in ledgers.said(tested)
+
+
+@pytest.mark.parametrize("unalike", [None, "score", "cluster_id"])
+def test_duckdb_groups_answers_only_where_they_are_alike(new_project, unalike):
+    rows = pd.DataFrame({"output_id": [f"o{n}" for n in range(400)]})
+    rows["created_at"] = rows["scored_at"] = pd.Timestamp("2026-01-10")
+    rows = rows.assign(score=rows.index % 2 * 1.0, cluster_id="one")
+    if unalike:
+        # The first ten are alike all the same.
+        values = np.maximum(rows.index, 9) / 400
+        rows[unalike] = values if unalike == "score" else values.astype(str)
+    project = new_project().load(
+        outputs=rows[["output_id", "created_at", "cluster_id"]],
+        scores=rows[["output_id", "scored_at", "score"]],
+    )
+    project.dbt("run", "--select", "+fct_judge_anchor__score_counts")
+    counts = project.sql("select * from fct_judge_anchor__score_counts where role = 'live'")
+    assert counts.row_count.tolist() == ([1] * 400 if unalike else [200, 200])
+    assert counts.row_count @ counts.score_value == pytest.approx(rows.score.sum())
