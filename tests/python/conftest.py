@@ -11,7 +11,7 @@ enable_test_caching()
 gc.set_threshold(200_000)
 
 
-SLOWEST_FILES = ["test_spark", "test_anchor_events", "test_release_simulations", "test_upgrade"]
+SLOWEST_FILES = ["test_spark", "test_release_simulations", "test_anchor_events", "test_guides"]
 
 
 def pytest_collection_modifyitems(items):
