@@ -15,7 +15,7 @@ models:
     +materialized: table
     +pre-hook: "{{ judge_anchor._planner_settings() }}"
     staging:
-      +materialized: view
+      +materialized: "{{ 'judge_anchor_view' if target.type == 'postgres' else 'view' }}"
     ledger:
       +materialized: judge_anchor_ledger
       +pre-hook: "{{ judge_anchor._refuse_clone_over_ledger() }}"

@@ -7,7 +7,7 @@
     {% call judge_anchor._between_hooks(relation) %}
         {% if existing and existing.is_table %}
             {# Two runs at once would each delete the old rows, and both insert. #}
-            {% do judge_anchor._execute_sql('lock table ' ~ relation ~ ' in share row exclusive mode') %}
+            {% do judge_anchor._lock(relation) %}
             {% do judge_anchor._add_missing_columns(relation, columns) %}
             {% do get_assert_columns_equivalent(sql) %}
             {% call statement('main') %}

@@ -11,9 +11,16 @@
 
 
 {% macro _build_anew(relation) %}
-    {% set existing = load_cached_relation(relation) %}
-    {% if existing %}
-        {% do adapter.drop_relation(existing) %}
-    {% endif %}
+    {% do judge_anchor._drop_to_replace(relation) %}
     {% call statement('main') %}{{ create_table_as(false, relation, sql) }}{% endcall %}
+{% endmacro %}
+
+
+{# On Postgres another run may have built it since dbt listed the schema. #}
+{% macro _drop_to_replace(relation) %}
+    {% set existing = load_cached_relation(relation) %}
+    {% do judge_anchor._lock(relation) %}
+    {% if existing or target.type == 'postgres' %}
+        {% do adapter.drop_relation(existing or relation) %}
+    {% endif %}
 {% endmacro %}

@@ -1,9 +1,3 @@
-{# Whether a failed step leaves nothing behind. #}
-{% macro _has_transactions() -%}
-    {{ return(target.type != 'spark') }}
-{%- endmacro %}
-
-
 {# Runs a statement inside the model's transaction. #}
 {% macro _execute_sql(sql) -%}
     {% call statement() %}{{ sql }}{% endcall %}
@@ -146,21 +140,4 @@
 
 {% macro _has_rows(relation) -%}
     {{ return(run_query('select 1 from ' ~ relation ~ ' limit 1').rows | length > 0) }}
-{%- endmacro %}
-
-
-{# Makes other runs wait for this transaction before they touch the schema's ledgers. DuckDB admits
-   one writing process, and Spark has no locks. #}
-{% macro _lock_ledgers(relation) -%}
-    {{ return(adapter.dispatch('lock_ledgers', 'judge_anchor')(relation)) }}
-{%- endmacro %}
-
-{% macro default__lock_ledgers(relation) -%}{%- endmacro %}
-
-{% macro postgres__lock_ledgers(relation) -%}
-    {% call statement() %}
-        select pg_advisory_xact_lock(
-            hashtext('judge_anchor'), hashtext({{ judge_anchor._quote_text(relation.schema) }})
-        )
-    {% endcall %}
 {%- endmacro %}

@@ -1,6 +1,16 @@
 {# The caches are incremental models that replace whole days. Each day that they count also gets a
    row with the role `day`, so that a day which has lost all its rows is replaced too. #}
 
+{# A cache's pre-hook. The lock under which the days were chosen may have ended with its transaction.
+   An older choice only leaves work to the next run, but two runs that replace a day at once would
+   both insert it. #}
+{% macro _lock_cache() %}
+    {% do judge_anchor._begin() %}
+    {% do judge_anchor._lock_ledgers(this) if execute %}
+    {{ return('') }}
+{% endmacro %}
+
+
 {# Every setting that decides what the counts hold. #}
 {% macro _counting_settings() %}
     {% set judges = [] %}

@@ -19,11 +19,12 @@
 {# Runs the caller in one transaction, with the model's hooks and grants. #}
 {% macro _between_hooks(relation) %}
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
+    {% do judge_anchor._begin() %}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
     {{ caller() }}
     {{ run_hooks(post_hooks, inside_transaction=true) }}
     {% do apply_grants(relation, config.get('grants'), should_revoke=true) %}
-    {% do adapter.commit() %}
+    {% do judge_anchor._commit() %}
     {{ run_hooks(post_hooks, inside_transaction=false) }}
 {% endmacro %}
 

@@ -13,6 +13,7 @@
     {% if not load_relation(erasures) %}
         {% do judge_anchor._stop(erasures.schema ~ ' has no ledgers, so nothing was erased. Check --target, or run dbt run first.') %}
     {% endif %}
+    {% do judge_anchor._begin() %}
     {% do judge_anchor._open_ledgers() %}
 
     {% set is_output = 'output_id = ' ~ judge_anchor._quote_text(output_id) %}
@@ -27,7 +28,7 @@
     {% do judge_anchor._erase_listed_text() %}
     {% do adapter.dispatch('erase_own_text', 'judge_anchor')(erasures) %}
     {% set is_anchor = judge_anchor._has_rows(judge_anchor._ledger_relation('ledger_judge_anchor__anchor_verdicts') ~ ' where ' ~ is_output) %}
-    {% do adapter.commit() %}
+    {% do judge_anchor._commit() %}
 
     {% if is_anchor %}
         {% do log('judge-anchor: erased the text of ' ~ output_id ~ '. The next dbt run leaves it out of every comparison. '

@@ -31,6 +31,7 @@
    `row_counts` are the manifest's, by set and by ledger. #}
 {% macro _finish_restore(digests, row_counts, repair=false) %}
     {% set names = judge_anchor._ledger_names() %}
+    {% do judge_anchor._begin() %}
     {% do judge_anchor._lock_ledgers(judge_anchor._ledger_relation(names[0])) %}
     {% set pins = judge_anchor._pins() %}
     {% do judge_anchor._verify_export(digests, row_counts, pins) %}
@@ -73,7 +74,7 @@
         {% do judge_anchor._merge_histories(input) %}
     {% endfor %}
     {% do judge_anchor._open_ledgers() %}
-    {% do adapter.commit() %}
+    {% do judge_anchor._commit() %}
 
     {% set declared = run_query(judge_anchor._declared_sets(judge_anchor._ledger_relation('ledger_judge_anchor__anchor_seals'))).columns[0].values() %}
     {% set outcomes = {} %}

@@ -1,6 +1,9 @@
 -- One row per bucket, app, segment, release, rubric, role, judge and reading, with the sums that
 -- every rate is made of. Unlike the counts, they stay few when scores are continuous. A cache too.
-{{ config(post_hook="{{ judge_anchor._check_counted_scales() }}") }}
+{{ config(
+    pre_hook="{{ judge_anchor._lock_cache() }}",
+    post_hook=["{{ judge_anchor._check_counted_scales() }}", "{{ judge_anchor._commit_sql() }}"]
+) }}
 {%- set counts = ref('judge_anchor', 'fct_judge_anchor__score_counts') %}
 {%- set period = judge_anchor.setting('period') %}
 {%- set days = judge_anchor._days_to_sum(counts, period) %}

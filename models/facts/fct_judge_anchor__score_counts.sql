@@ -1,7 +1,10 @@
 -- Counts by bucket, place, rubric, role and kind of answer: the history with its
 -- roles and duplicates settled. It is a cache, and a run counts only the days that new rows change.
 -- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_items') }}
-{{ config(pre_hook="{{ judge_anchor._planner_settings(['enable_sort']) }}") }}
+{{ config(
+    pre_hook="{{ judge_anchor._lock_cache() }}{{ judge_anchor._planner_settings(['enable_sort']) }}",
+    post_hook="{{ judge_anchor._commit_sql() }}"
+) }}
 {%- set ledgers = {
     'reads': ref('judge_anchor', 'ledger_judge_anchor__source_reads'),
     'verdicts': ref('judge_anchor', 'ledger_judge_anchor__anchor_verdicts'),

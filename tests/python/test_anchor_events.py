@@ -4,19 +4,16 @@ Every event starts from the same frozen project. It ends either with the same di
 attribution, or with a failure that says what to do. docs/anchors.md holds the same table.
 """
 
-import contextlib
 import copy
 import functools
 import shutil
-import subprocess
-import sys
-import time
 
 import pandas as pd
 import pytest
 import yaml
 from harness import ledgers
 from harness.ledgers import ATTRIBUTE, BASELINES, FREEZE, ITEMS, SEALS, VERDICTS, said
+from harness.overlap import held_runs
 
 FREEZER = "int_judge_anchor__freeze"
 SEALED = [ITEMS, VERDICTS, BASELINES]
@@ -92,27 +89,12 @@ def retry_of_a_failed_freeze(project):
     assert digests(project)
 
 
-@contextlib.contextmanager
 def blocked_freezes(project, count):
     """Starts runs, and holds them back until the first has written all but its seal."""
     unfrozen(project, "--empty")
     project.dbt("run", *FREEZE, "--exclude", FREEZER)
-    dbt = [sys.executable, "-m", "dbt.cli.main", "--no-send-anonymous-usage-stats", "run"]
-    with project.connection() as holder:
-        holder.execute(f"begin; lock table {SEALS} in share mode")
-        runs = [
-            subprocess.Popen([*dbt, "--select", FREEZER, f"--target-path=t{n}"], cwd=project.dir)
-            for n in range(count)
-        ]
-        try:
-            while len(project.sql("select 1 from pg_locks where not granted")) < count:
-                assert all(run.poll() is None for run in runs)
-                time.sleep(0.2)
-            yield runs
-        finally:
-            holder.execute("rollback")
-            for run in runs:
-                run.wait()
+    hold = f"lock table {SEALS} in share mode"
+    return held_runs(project, hold, "--select", FREEZER, count=count)
 
 
 def two_runs_at_once(project):

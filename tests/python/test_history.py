@@ -1,11 +1,9 @@
 """Whatever happens to the source and to the runs, the marts are those of every row ever seen."""
 
-import subprocess
-import sys
-
 import pandas as pd
 import pytest
 from harness import histories, ledgers
+from harness.overlap import run_twice_at_once
 from harness.scenario import CORE_MARTS, assert_same_rows
 
 SETTINGS = {
@@ -62,12 +60,11 @@ def run_during_a_reload(project, apps, seen):
 
 
 def overlapping_runs(project, apps, seen):
-    """Either may fail on a table that the other is replacing. Neither may spoil what is kept."""
     if project.engine == "postgres":
-        dbt = [sys.executable, "-m", "dbt.cli.main", "--no-send-anonymous-usage-stats", "-q", "run"]
-        runs = [subprocess.Popen([*dbt, *FACTS], cwd=project.dir) for _ in range(2)]
-        assert 0 in [run.wait() for run in runs]
-    whole_run(project, apps, seen)
+        run_twice_at_once(project, "lock table ledger_judge_anchor__outputs", *FACTS)
+        seen.record(apps)
+    else:
+        whole_run(project, apps, seen)
 
 
 RUNS = [
