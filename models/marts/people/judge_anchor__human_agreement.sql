@@ -25,14 +25,20 @@ moments as (
         avg(human_verdict) as human_rate,
         avg(pass_value) as judge_rate,
         avg(agrees) as agreement_rate,
-        {{ judge_anchor._kappa('pass_value', 'human_verdict') }} as kappa,
+        min(kappa) as kappa,
         -- One made-up agreement and one disagreement, or a judge that always agreed would have no error.
         2 / nullif(power(count(*) * (1 - min(chance)), 2), 0) as kappa_padding,
         avg(case when human_verdict = 1 then pass_value end) as true_positive_rate,
         avg(case when human_verdict = 0 then 1 - pass_value end) as true_negative_rate,
-        {{ judge_anchor._kappa('original_pass_value', 'human_verdict') }} as original_kappa,
         avg(original_pass_value - human_verdict) as original_gap
     from influences
+    group by {{ grain }}
+),
+
+originals as (
+    select {{ grain }}, min(kappa) as original_kappa
+    from ({{ judge_anchor._with_kappa_influence(
+        'select * from labelled_answers where original_pass_value is not null', run, 'original_pass_value', 'human_verdict') }}) as with_kappa
     group by {{ grain }}
 ),
 
@@ -53,6 +59,7 @@ measures as (
 estimates as (
     select
         moments.*,
+        originals.original_kappa,
         kappas.shift_se as kappa_se,
         kappas.t * sqrt(power(kappas.shift_se, 2) + moments.kappa_padding) as kappa_margin,
         {%- for suffix in ['', '_se', '_lower', '_upper'] %}
@@ -61,6 +68,7 @@ estimates as (
         {%- endfor %}
         agreements.pair_count
     from moments
+    left join originals on {{ judge_anchor._same_keys('moments', 'originals', run) }}
     {%- for measure in ['gap', 'kappa', 'agreement'] %}
     left join measures as {{ measure }}s
         on {{ judge_anchor._same_keys('moments', measure ~ 's', run) }} and {{ measure }}s.measure = '{{ measure }}'
