@@ -10,7 +10,6 @@
     {% set outside_hooks = (pre_hooks or []) | rejectattr('transaction') | list %}
     {% if execute and target.type == 'postgres' and (target.autocommit or outside_hooks) %}
         {% do judge_anchor._execute_sql('begin') %}
-        {% do judge_anchor._tune_planner() %}
     {% endif %}
 {% endmacro %}
 

@@ -3,11 +3,11 @@
 
 {# A cache's pre-hook. The lock under which the days were chosen may have ended with its transaction.
    An older choice only leaves work to the next run, but two runs that replace a day at once would
-   both insert it. #}
+   both insert it. The planner's settings may have ended too. #}
 {% macro _lock_cache() %}
     {% do judge_anchor._begin() %}
     {% do judge_anchor._lock_ledgers(this) if execute %}
-    {{ return('') }}
+    {{ return(judge_anchor._planner_settings()) }}
 {% endmacro %}
 
 
