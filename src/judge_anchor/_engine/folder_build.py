@@ -10,11 +10,12 @@ from judge_anchor._engine.engine import Progress
 from judge_anchor._engine.project import Project
 from judge_anchor._read.config import Config, entries
 from judge_anchor._read.delivery import Delivery
-from judge_anchor._store import automatic_sets, schema
+from judge_anchor._store import schema
 from judge_anchor._store.draft import check_warehouse, drafted, held
 from judge_anchor._store.folder import Folder
 from judge_anchor._store.intake import Edit, pinned, score_labels, take_in
-from judge_anchor._store.loading import Say
+from judge_anchor._store.loading.files import Say
+from judge_anchor._store.sets import automatic_sets
 from judge_anchor.errors import BadInput
 
 Settings = dict[str, Any]

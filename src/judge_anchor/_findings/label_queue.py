@@ -3,7 +3,7 @@
 from judge_anchor._engine.warehouse import Row, Warehouse
 from judge_anchor._findings.reading import Reader
 from judge_anchor._read.inputs import SHEET_KEY, TEXTS
-from judge_anchor._store.labels import sheet_key
+from judge_anchor._store.loading.labels import sheet_key
 
 
 def read_queue(reader: Reader, count: int | None, characters: int) -> tuple[list[Row], list[str]]:

@@ -7,8 +7,9 @@ from judge_anchor._engine.warehouse import Row, Warehouse
 from judge_anchor._findings.advice import Advice, Step
 from judge_anchor._findings.answer import Answer
 from judge_anchor._read.inputs import SCORES
-from judge_anchor._store import labels, schema
-from judge_anchor._store.automatic_sets import SIZE
+from judge_anchor._store import schema
+from judge_anchor._store.loading import labels
+from judge_anchor._store.sets.automatic_sets import SIZE
 
 
 def warnings(warehouse: Warehouse) -> Iterator[str]:

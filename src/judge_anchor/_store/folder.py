@@ -11,7 +11,8 @@ import yaml
 from judge_anchor._package import FORMAT_VERSION, PARTS, fingerprint, own_fingerprint, package_dir
 from judge_anchor._read.config import PREFIX, read_yaml
 from judge_anchor._read.inputs import INPUTS
-from judge_anchor._store import erasure, schema
+from judge_anchor._store import schema
+from judge_anchor._store.editing import erasure
 from judge_anchor.errors import BadInput
 
 NAME = "judge_anchor_files"

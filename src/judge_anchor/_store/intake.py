@@ -10,17 +10,12 @@ from judge_anchor._read.config import Config, entries
 from judge_anchor._read.delivery import Delivery
 from judge_anchor._read.inputs import IGNORE, LABELS, OUTPUTS, RESULTS, SCORES
 from judge_anchor._read.layout import Memory
-from judge_anchor._store import (
-    attributes,
-    automatic_sets,
-    erasure,
-    preferences,
-    rubrics,
-    schema,
-    superseding,
-)
+from judge_anchor._store import schema
+from judge_anchor._store.editing import erasure
 from judge_anchor._store.folder import Folder
-from judge_anchor._store.loading import Loaded, Say, load
+from judge_anchor._store.loading import attributes, preferences, rubrics
+from judge_anchor._store.loading.files import Loaded, Say, load
+from judge_anchor._store.sets import automatic_sets, superseding
 
 Settings = dict[str, Any]
 Edit = Callable[[duckdb.DuckDBPyConnection, Settings], str]

@@ -2,7 +2,7 @@
 
 import duckdb
 
-from judge_anchor._store import cases
+from judge_anchor._store.loading import cases
 
 # Format 2 kept a test case in cluster_id, unless the file had that column itself. The rules are
 # those of cases.py. A hash that no text lies behind may be a row's position, and is no case.

@@ -16,9 +16,9 @@ from judge_anchor._read.delivery import Delivery, Frame, Source
 from judge_anchor._read.formats.queries import DELIMITED, JSON, WORKBOOKS, suffix_of
 from judge_anchor._render import terminal
 from judge_anchor._results import Comparison, Told
-from judge_anchor._store import releases
 from judge_anchor._store.folder import PROJECT, Folder
 from judge_anchor._store.intake import Intake
+from judge_anchor._store.loading import releases
 from judge_anchor.api.arguments import (
     Data,
     File,

@@ -17,7 +17,7 @@ from judge_anchor._judges.listener import SILENT, Listener
 from judge_anchor._read.delivery import Delivery
 from judge_anchor._render import terminal
 from judge_anchor._results import Told
-from judge_anchor._store import release_edits
+from judge_anchor._store.editing import release_edits
 from judge_anchor._store.folder import Folder
 from judge_anchor._store.intake import Edit
 from judge_anchor._wording import printable

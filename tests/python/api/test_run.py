@@ -13,7 +13,7 @@ from harness.user_project import run_cli, run_dbt
 
 from judge_anchor import _wording
 from judge_anchor._read.config import read_config
-from judge_anchor._store import automatic_sets
+from judge_anchor._store.sets import automatic_sets
 from judge_anchor.cli import main
 
 pytestmark = pytest.mark.ci_only

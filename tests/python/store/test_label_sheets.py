@@ -11,7 +11,7 @@ from harness.files import Loader
 
 import judge_anchor
 from judge_anchor._render.sheets import COLUMNS, CUT
-from judge_anchor._store import attributes
+from judge_anchor._store.loading import attributes
 from judge_anchor.cli import main
 
 TEXTS = ["=1+1", "@sum(1)", " -2+3", 'a, "b"\nc\0', "😀" * 20_000, "-5"]

@@ -5,7 +5,8 @@ import datetime as dt
 import duckdb
 
 from judge_anchor._read.formats.queries import quote
-from judge_anchor._store import answers, schema
+from judge_anchor._store import schema
+from judge_anchor._store.loading import answers
 
 # A stored id, and the given one, in each spelling by which they may match.
 SPELLINGS = {

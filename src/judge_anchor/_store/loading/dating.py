@@ -7,7 +7,8 @@ import duckdb
 
 from judge_anchor._read.formats.queries import quote
 from judge_anchor._read.inputs import OUTPUTS
-from judge_anchor._store import releases, schema
+from judge_anchor._store import schema
+from judge_anchor._store.loading import releases
 from judge_anchor.errors import BadInput
 
 IS_LIVE = "lower(coalesce(role, 'live')) = 'live'"

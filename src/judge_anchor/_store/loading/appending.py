@@ -12,17 +12,17 @@ from judge_anchor._read.formats.queries import quote
 from judge_anchor._read.inputs import LABELS, OUTPUTS, RESULTS, SCORES, Input
 from judge_anchor._read.layout import columns_of, listed, missing_column
 from judge_anchor._read.sheet import Sheet
-from judge_anchor._store import (
+from judge_anchor._store import schema
+from judge_anchor._store.editing import release_edits
+from judge_anchor._store.loading import (
     answers,
     dating,
     judge_setups,
     labels,
     output_ids,
-    release_edits,
     releases,
     replays,
     reused_ids,
-    schema,
     table_judges,
 )
 

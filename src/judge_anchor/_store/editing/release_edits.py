@@ -8,7 +8,9 @@ import duckdb
 from judge_anchor._read.formats.queries import quote
 from judge_anchor._read.inputs import INPUTS, LABELS, OUTPUTS, SCORES
 from judge_anchor._read.layout import listed
-from judge_anchor._store import erasure, preferences, schema
+from judge_anchor._store import schema
+from judge_anchor._store.editing import erasure
+from judge_anchor._store.loading import preferences
 from judge_anchor.errors import BadInput
 
 RELEASES = f"""

@@ -15,16 +15,10 @@ from judge_anchor._read.inputs import INPUTS, LABELS, OUTPUTS, RESULTS, SCORES, 
 from judge_anchor._read.layout import Memory, listed, missing_column
 from judge_anchor._read.sheet import Sheet
 from judge_anchor._read.tools import OTHER_TOOLS
-from judge_anchor._store import (
-    attributes,
-    cases,
-    corrections,
-    orphans,
-    preferences,
-    releases,
-    schema,
-)
-from judge_anchor._store.appending import Appender
+from judge_anchor._store import schema
+from judge_anchor._store.editing import corrections
+from judge_anchor._store.loading import attributes, cases, orphans, preferences, releases
+from judge_anchor._store.loading.appending import Appender
 from judge_anchor.errors import BadInput
 
 Say = Callable[[str], None]

@@ -1,0 +1,1 @@
+"""Stored rows are corrected, renamed, removed or erased."""

@@ -1,0 +1,1 @@
+"""The anchor sets that a folder declares for its user."""
