@@ -4,9 +4,9 @@ import datetime as dt
 
 from judge_anchor._read.delivery import Delivery
 from judge_anchor._read.layout import Memory
+from judge_anchor._store import schema
 from judge_anchor._store.editing import erasure
 from judge_anchor._store.loading import files as loading
-from judge_anchor._store.loading import schema
 
 
 class Loader:
