@@ -3,11 +3,25 @@
    models cost as much, in parsing the SQL that they are put into. #}
 {% materialization judge_anchor_step, default %}
     {% set relation = this.incorporate(type='table') %}
+    {% if judge_anchor._no_input_mark() in sql %}
+        {% do judge_anchor._leave_unbuilt(relation) %}
+        {{ return({'relations': []}) }}
+    {% endif %}
     {% call judge_anchor._between_hooks(relation) %}
         {% do judge_anchor._build_anew(relation) %}
     {% endcall %}
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}
+
+
+{% macro _leave_unbuilt(relation) %}
+    {% if load_cached_relation(relation) %}
+        {% do judge_anchor._begin() %}
+        {% do judge_anchor._drop_to_replace(relation) %}
+        {% do judge_anchor._commit() %}
+    {% endif %}
+    {% do store_raw_result('main', message='no input', code='SKIP', rows_affected=0) %}
+{% endmacro %}
 
 
 {% macro _build_anew(relation) %}

@@ -1,6 +1,5 @@
 -- One row per declared anchor set and anchor.
 {{ config(tags='judge_anchor_text') }}
-{{ judge_anchor._after_ledgers() }}
 with sets as (
     select * from {{ ref('judge_anchor', 'fct_judge_anchor__sets') }}
 ),

@@ -1,5 +1,4 @@
 -- One row per declared anchor set.
-{{ judge_anchor._after_ledgers() }}
 with sets as (
     select * from {{ ref('judge_anchor', 'fct_judge_anchor__sets') }}
 ),

@@ -1,5 +1,4 @@
 -- One row per slice, rubric, panel of judges and member.
-{{ judge_anchor._after_ledgers() }}
 {% set sums = ref('judge_anchor', 'fct_judge_anchor__daily_sums') %}
 {%- set step = judge_anchor._step_keys() %}
 {%- set has_panels = not judge_anchor._is_building()

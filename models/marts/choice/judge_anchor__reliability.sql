@@ -1,5 +1,4 @@
 -- One row per app, rubric, release and k: the chance that k trials of a test case all pass, and that any does.
-{{ judge_anchor._after_ledgers() }}
 {% set most_trials = 100 %}
 {%- set key = 'app, rubric, release, k' %}
 {%- set names = {'all_pass_rate': 'pass_count', 'any_pass_rate': '(trial_count - pass_count)'} %}

@@ -1,6 +1,5 @@
 -- One row per monitored anchor set and rubric: whether the anchors would notice a stricter judge
 -- before the guard window blames the product. The factors 1.25 and 2 are empirical margins.
-{{ judge_anchor._after_ledgers() }}
 {% set rubric = ['anchor_set', 'rubric'] %}
 {%- set cell = rubric + ['segment'] %}
 {%- set guard_window = judge_anchor.setting('guard_window') %}

@@ -1,6 +1,5 @@
 -- One row per monitored anchor set, rubric, segment and stretch of time in which its alarms and its
 -- verdict stood still.
-{{ judge_anchor._after_ledgers() }}
 {% set cell = ['anchor_set', 'app', 'rubric', 'segment'] %}
 {%- set keys = cell | join(', ') %}
 {%- set times = ['system_alarm_at', 'judge_alarm_at', 'judge_fell_at', 'cleared_at', 'blamed_at', 'guard_ended_at'] %}

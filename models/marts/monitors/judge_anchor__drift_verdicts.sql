@@ -1,5 +1,4 @@
 -- One row per monitored anchor set, rubric and segment.
-{{ judge_anchor._after_ledgers() }}
 {% set cell = ['anchor_set', 'rubric', 'segment'] %}
 with alarms as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__open_alarms') }}

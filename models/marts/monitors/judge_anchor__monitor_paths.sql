@@ -1,5 +1,4 @@
 -- One row per monitor, rubric, segment and counted bucket.
-{{ judge_anchor._after_ledgers() }}
 with evidence as (
     select
         *,

@@ -1,5 +1,4 @@
 -- One row per app and segment.
-{{ judge_anchor._after_ledgers() }}
 with segments as (
     select distinct
         app,

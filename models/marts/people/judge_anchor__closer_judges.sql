@@ -1,6 +1,5 @@
 -- One row per app, rubric and pair of judge versions that scored the same labelled outputs, as live,
 -- shadow or cheap judges or in a re-score. Each version's latest readable answer counts.
-{{ judge_anchor._after_ledgers() }}
 {% set pair = ['app', 'rubric', 'previous_version', 'judge_version'] %}
 {%- set answer = 'app, rubric, output_id, cluster_group, judge_version, scored_at, pass_value' %}
 with answers as (

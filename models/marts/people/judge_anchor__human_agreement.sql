@@ -1,5 +1,4 @@
 -- One row per intact anchor set, rubric, judge version and run that answered a labelled anchor.
-{{ judge_anchor._after_ledgers() }}
 {% set run = ['anchor_set', 'app', 'rubric', 'judge_version', 'run_id'] %}
 {%- set grain = run | join(', ') %}
 with labelled_answers as (

@@ -1,5 +1,4 @@
 -- One row per app, rubric, metric, basis and label: the rate that people would give the slice.
-{{ judge_anchor._after_ledgers() }}
 {% set step = judge_anchor._step_keys() %}
 {%- set slice = step + ['metric'] %}
 {%- set percent, count = (judge_anchor._percent_text, judge_anchor._count_text) %}

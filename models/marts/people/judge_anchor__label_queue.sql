@@ -1,6 +1,5 @@
 -- One row per app, rubric and output to label next. Each place goes to the verdict where one more
 -- label takes most off the variance of people's rate (Wright's exact optimal allocation).
-{{ judge_anchor._after_ledgers() }}
 {% set step = judge_anchor._step_keys() %}
 {%- set slice = step | join(', ') %}
 {%- set wanted = judge_anchor.setting('labels_per_period') %}

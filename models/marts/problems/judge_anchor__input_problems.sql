@@ -1,5 +1,4 @@
 -- One row per problem, rubric and period.
-{{ judge_anchor._after_ledgers() }}
 with outputs as (
     select * from {{ ref('judge_anchor', 'fct_judge_anchor__daily_sums') }}
     where role = 'output'

@@ -1,5 +1,4 @@
 -- One row per replayed anchor set, rubric, slice and anchor whose new answer has another verdict.
-{{ judge_anchor._after_ledgers() }}
 with pairs as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__replay_pairs') }}
     where abs(replay_pass_value - rescored_pass_value) > 1e-9

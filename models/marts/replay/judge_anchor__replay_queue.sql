@@ -1,6 +1,5 @@
 -- One row per anchor set and anchor whose input today's product should answer again.
 {{ config(tags='judge_anchor_text') }}
-{{ judge_anchor._after_ledgers() }}
 with needs as (
     select
         *,

@@ -1,5 +1,4 @@
 -- One row per judge version and served model. Candidate runs are left out.
-{{ judge_anchor._after_ledgers() }}
 {% set judges = [] %}
 {%- for judge in judge_anchor._judges() %}
     {%- do judges.append(dict(judge, parameters=tojson(judge.parameters, sort_keys=true) if judge.parameters else none)) %}

@@ -1,5 +1,4 @@
 -- One row per intact anchor set, rubric, judge version and anchor that is due to be scored.
-{{ judge_anchor._after_ledgers() }}
 {% set now = judge_anchor._as_of() %}
 {%- set version = ['anchor_set', 'rubric', 'judge_version'] %}
 {%- set started = [] %}

@@ -1,5 +1,4 @@
 -- One row per app, rubric, metric, period, live version and shadow version.
-{{ judge_anchor._after_ledgers() }}
 {% set comparisons %}
     select distinct
         sets.anchor_set,

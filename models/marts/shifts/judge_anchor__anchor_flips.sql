@@ -1,6 +1,5 @@
 -- One row per intact anchor set, rubric, judge version, re-score run and anchor.
 {{ config(tags='judge_anchor_text') }}
-{{ judge_anchor._after_ledgers() }}
 with pairs as (
     select * from {{ ref('judge_anchor', 'fct_judge_anchor__pairs') }}
 ),

@@ -1,6 +1,5 @@
 -- One row per re-score run, metric, attribute and value: the judge's shift on the anchors that have
 -- the value, against all the others.
-{{ judge_anchor._after_ledgers() }}
 {% set family = 'anchor_set, app, rubric, judge_version, run_id' %}
 {%- set run = family.split(', ') + ['metric'] %}
 {%- set value = run + ['attribute', 'attribute_value'] %}

@@ -1,5 +1,4 @@
 -- One row per anchor set, rubric, metric, judge version and re-score run.
-{{ judge_anchor._after_ledgers() }}
 with shifts as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__shifts') }}
     where segment is null

@@ -1,5 +1,4 @@
 -- One row per anchor set, rubric, metric, judge version, re-score run and segment.
-{{ judge_anchor._after_ledgers() }}
 select
     anchor_set,
     app,

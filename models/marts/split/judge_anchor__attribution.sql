@@ -1,5 +1,4 @@
 -- One row per anchor set, rubric, metric and period after the baseline.
-{{ judge_anchor._after_ledgers() }}
 {% set percent, count = (judge_anchor._percent_text, judge_anchor._count_text) %}
 {%- set sentences %}
     case when status = 'tampered' then 'No estimate, because the anchors differ from their seal. ' || first_break end,

@@ -1,5 +1,4 @@
 -- One row per anchor set, rubric, metric, period and segment.
-{{ judge_anchor._after_ledgers() }}
 {% set period = ['comparison_id', 'metric'] %}
 with moments as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__segment_moments') }}

@@ -1,5 +1,4 @@
 -- One row per anchor set, rubric, metric and period.
-{{ judge_anchor._after_ledgers() }}
 with periods as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__splits') }}
     where kind = 'anchor_set'

@@ -1,5 +1,4 @@
 -- One row per app, rubric, metric, basis and label: a period or a release against the one before.
-{{ judge_anchor._after_ledgers() }}
 {% set slice = ['app', 'rubric', 'metric', 'basis', 'label'] -%}
 with steps as (
     {{ judge_anchor._described_steps(

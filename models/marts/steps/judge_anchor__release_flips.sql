@@ -1,5 +1,4 @@
 -- One row per app, rubric, release and test case whose result differs from the previous release's.
-{{ judge_anchor._after_ledgers() }}
 select
     app,
     rubric,

@@ -73,10 +73,11 @@ class Session:
         self._enter(node, "run")
         try:
             self.context["sql"] = templates.template(node["path"]).render(self.context)
-            self._dispatch(f"materialize_{kind}")()
+            made = self._dispatch(f"materialize_{kind}")()
         except duckdb.Error as error:
             raise Unfinished(f"The model {name} could not be built.\n{error}") from error
-        self._shared.kinds[name] = "view" if kind == "view" else "table"
+        if made != {"relations": []}:
+            self._shared.kinds[name] = "view" if kind == "view" else "table"
 
     def call(self, macro: str, **arguments: Any) -> Any:
         self._enter({"name": macro, "config": {}}, "run-operation")
@@ -166,6 +167,7 @@ class Session:
             "modules": Known("modules", re=re, datetime=dt, pytz=Known("pytz", utc=dt.UTC)),
             "exceptions": Known("exceptions", raise_compiler_error=_stop),
             "run_query": self._run_query,
+            "store_raw_result": lambda name, **result: "",
             "load_relation": self._load,
             "load_cached_relation": self._load,
             "render": lambda text: templates.inline(text)(self.context) or "",
