@@ -1,4 +1,4 @@
-"""The answer and the monitors' status as text for a terminal."""
+"""The answer as text for a terminal."""
 
 import itertools
 import textwrap
@@ -8,7 +8,7 @@ from pathlib import Path
 from judge_anchor._engine.warehouse import Row
 from judge_anchor._findings import planning
 from judge_anchor._findings.advice import Step
-from judge_anchor._findings.alarms import Alarm, Drift, by_summary
+from judge_anchor._findings.alarms import Alarm
 from judge_anchor._findings.answer import Answer, Series
 from judge_anchor._findings.splits import Split, rubric_name
 from judge_anchor._wording import (
@@ -44,27 +44,6 @@ def answer_text(answer: Answer, report: Path | None = None, with_periods: bool =
         *steps(filter(None, [answer.next_step])),
     ]
     return printable("\n\n".join(filter(None, blocks)))
-
-
-def status_text(drift: Drift) -> str:
-    """One block per rubric. Alarms come first, and segments with the same finding share it."""
-    blocks = []
-    for (anchor_set, rubric), rows in itertools.groupby(drift.verdicts, _rubric):
-        lines = [f"{rubric}, against the anchor set {anchor_set}"]
-        for alarm in sorted(by_summary(rows), key=lambda a: (a.row["verdict"] == "none", a.label)):
-            segments = alarm.segments(shown=len(alarm.rows))
-            lines += [
-                paragraph(f"{alarm.label}: {segments}", "  "),
-                paragraph(alarm.summary, "    "),
-            ]
-        races = [race for race in drift.races if _rubric(race) == (anchor_set, rubric)]
-        blocks.append(
-            "\n".join(lines + [paragraph(f"Warning: {r['summary']}", "  ") for r in races])
-        )
-    blocks = blocks or ["Nothing is monitored: no anchor set with monitor: true has been frozen."]
-    return printable(
-        "\n\n".join([*blocks, *map(paragraph, drift.remarks), *steps(drift.next_steps)])
-    )
 
 
 def plan_text(rows: list[Row], detect: float, power: float) -> str:

@@ -13,7 +13,7 @@ from judge_anchor._findings.alarms import read_drift
 from judge_anchor._findings.reading import Selection, reading
 from judge_anchor._render.report import DEFAULT_FILES, render_report, write_report
 from judge_anchor._render.sheets import LabelSheet, write_sheet
-from judge_anchor._render.terminal import status_text
+from judge_anchor._render.status import status_text
 from judge_anchor._results import Status
 from judge_anchor.api.arguments import (
     File,
