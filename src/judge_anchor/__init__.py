@@ -11,7 +11,8 @@ from judge_anchor._results import Comparison, Printout, Status, Told
 from judge_anchor.api.choosing import compare, plan
 from judge_anchor.api.editing import acknowledge, erase, export, release, restore
 from judge_anchor.api.judging import gate, replay, rescore
-from judge_anchor.api.reports import label, report, report_text, status
+from judge_anchor.api.labelling import label
+from judge_anchor.api.reports import report, report_text, status
 from judge_anchor.api.results import Results, demo, open, run
 from judge_anchor.errors import BadInput, JudgeAnchorError, Unfinished
 

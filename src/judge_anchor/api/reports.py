@@ -12,7 +12,6 @@ from judge_anchor._engine.opening import find_folder
 from judge_anchor._findings.alarms import read_drift
 from judge_anchor._findings.reading import Selection, reading
 from judge_anchor._render.report import DEFAULT_FILES, render_report, write_report
-from judge_anchor._render.sheets import LabelSheet, write_sheet
 from judge_anchor._render.status import status_text
 from judge_anchor._results import Status
 from judge_anchor.api.arguments import (
@@ -64,12 +63,6 @@ def status(dir: File = ".", *, strict: bool = False, notify: bool = False, **dbt
         if address:
             text += f"\n\nPosted {_notify.notify(reader, drift.verdicts, address)} new alarm(s)."
     return Status(drift.verdicts, drift.is_tripped(strict), text)
-
-
-def label(output: File, *, count: int | None = None, dir: File = ".", **dbt: Any) -> LabelSheet:
-    """Writes the label queue, or its first `count` rows, as a sheet for people to fill in."""
-    with opened(dir, **dbt) as project:
-        return write_sheet(project, path_of(output), count)
 
 
 def refresh_report(dir: File) -> None:

@@ -37,7 +37,8 @@ from judge_anchor.api.arguments import (
     turn,
 )
 from judge_anchor.api.choosing import compare
-from judge_anchor.api.reports import label, report, status
+from judge_anchor.api.labelling import label
+from judge_anchor.api.reports import report, status
 
 
 class Results(Marts):
