@@ -3,6 +3,15 @@
 {%- endmacro %}
 
 
+{# The start of the bucket with which a row of the ledger was counted. #}
+{% macro _counted_from(rows) -%}
+    case {{ rows }}.bucket_unit
+        when 'hour' then {{ judge_anchor._time_plus(rows ~ '.counted_at', -1, 'hour') }}
+        else {{ judge_anchor._time_plus(rows ~ '.counted_at', -1, 'day') }}
+    end
+{%- endmacro %}
+
+
 {# The end of the latest closed bucket. #}
 {% macro _closed_until() -%}
     {%- set time = judge_anchor._as_of() - modules.datetime.timedelta(hours=judge_anchor.setting('monitor_delay_hours')) -%}
@@ -18,10 +27,10 @@
 {%- endmacro %}
 
 
-{# The rows of `buckets` that hold more than the ledger has counted, with what it has counted as
-   counted_<column>. `buckets` has the ledger's keys, an item_count and a scored_count. #}
+{# The rows of `buckets` that hold more than the ledger has counted in their epoch, with what it has
+   counted as counted_<column>. `buckets` has the ledger's keys, an item_count and a scored_count. #}
 {% macro _grown_buckets(buckets, ledger, columns=['item_count', 'scored_count']) -%}
-    {%- set keys = ['anchor_set', 'monitor', 'rubric', 'segment', 'bucket_start'] -%}
+    {%- set keys = ['anchor_set', 'monitor', 'rubric', 'segment', 'epoch_start', 'bucket_start'] -%}
     select
         buckets.*
         {%- for column in columns %},

@@ -49,6 +49,19 @@
 {% endmacro %}
 
 
+{# The same, as a query. A null rubric or segment stands for all of them. #}
+{% macro _acknowledgement_rows() %}
+    {% set rows = [] %}
+    {% for entry in judge_anchor._acknowledgements() %}
+        {% do rows.append(dict(entry, measured_from=entry['from'], acknowledged_at=entry.at)) %}
+    {% endfor %}
+    {{ return(judge_anchor._literal_rows({
+        'anchor_set': 'text', 'rubric': 'text', 'segment': 'text', 'reason': 'text', 'note': 'text',
+        'measured_from': 'timestamp', 'acknowledged_at': 'timestamp',
+    }, rows)) }}
+{% endmacro %}
+
+
 {# Whether the user wrote the setting down. A default promises nothing, so it raises no alert. #}
 {% macro _is_declared(name) %}
     {{ return(var('judge_anchor__' ~ name, none) is not none) }}

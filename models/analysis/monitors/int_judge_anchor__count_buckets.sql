@@ -28,17 +28,15 @@ past_epochs as (
     group by {{ series | join(', ') }}, epoch_start, bucket_unit
 ),
 
--- What was tested in another epoch, or in buckets of another length, is never tested again.
+-- What an epoch tested in buckets of another length is never tested again. An epoch that starts in
+-- the past counts its buckets afresh, and the epoch before it then loses them.
 epochs as (
     select
         {{ judge_anchor._columns_of('epochs', series + ['epoch_start', 'epoch_end', 'log_threshold']) }},
         max(past_epochs.counted_at) as last_counted_at,
-        max(case
-            when past_epochs.epoch_start <> epochs.epoch_start or past_epochs.bucket_unit <> '{{ unit }}'
-                then past_epochs.counted_at
-        end) as spent_until
+        max(case when past_epochs.bucket_unit <> '{{ unit }}' then past_epochs.counted_at end) as spent_until
     from (select * from {{ ref('judge_anchor', 'int_judge_anchor__monitor_epochs') }}) as epochs
-    left join past_epochs on {{ judge_anchor._same_keys('epochs', 'past_epochs', series) }}
+    left join past_epochs on {{ judge_anchor._same_keys('epochs', 'past_epochs', series + ['epoch_start']) }}
     group by {{ judge_anchor._columns_of('epochs', series + ['epoch_start', 'epoch_end', 'log_threshold']) }}
 ),
 

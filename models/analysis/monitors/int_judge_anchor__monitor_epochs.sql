@@ -16,14 +16,7 @@ cells as (
 ),
 
 acknowledgements as (
-    {%- set entries = [] %}
-    {%- for entry in judge_anchor._acknowledgements() %}
-        {%- do entries.append(dict(entry, measured_from=entry['from'], acknowledged_at=entry.at)) %}
-    {%- endfor %}
-    {{ judge_anchor._literal_rows({
-        'anchor_set': 'text', 'rubric': 'text', 'segment': 'text', 'reason': 'text',
-        'measured_from': 'timestamp', 'acknowledged_at': 'timestamp',
-    }, entries) }}
+    {{ judge_anchor._acknowledgement_rows() }}
 ),
 
 cheap_apps as (

@@ -3,9 +3,19 @@
 -- depends_on: {{ ref('judge_anchor', 'int_judge_anchor__count_buckets') }}
 {%- set series = 'anchor_set, monitor, rubric, segment' %}
 {%- set arms = judge_anchor._arms() %}
-with sets as (
-    select * from {{ ref('judge_anchor', 'fct_judge_anchor__sets') }}
-    where is_monitored and status = 'intact'
+with epochs as (
+    select * from {{ ref('judge_anchor', 'int_judge_anchor__monitor_epochs') }}
+),
+
+-- An acknowledgement may be dated back, or removed. What was counted outside today's epochs is left out.
+buckets as (
+    select counted.*
+    from (select * from {{ ref('judge_anchor', 'ledger_judge_anchor__monitor_buckets') }}) as counted
+    inner join epochs
+        on {{ judge_anchor._same_keys('counted', 'epochs', ['anchor_set', 'monitor', 'rubric', 'segment', 'epoch_start']) }}
+    where
+        {{ judge_anchor._counted_from('counted') }} < epochs.epoch_end
+        and counted.counted_at <= {{ judge_anchor._literal(judge_anchor._as_of(), 'timestamp') }}
 ),
 
 steps as (
@@ -15,16 +25,13 @@ steps as (
         bucket_unit,
         counted_at,
         -- The count runs on through acknowledgements, so that the budget holds for all time.
-        row_number() over (partition by {{ series }} order by counted_at) as bucket_number,
+        row_number() over (partition by {{ series }} order by counted_at, epoch_start) as bucket_number,
         {%- for column in judge_anchor._summed_columns() %}
         {{ judge_anchor._cast_as('sum(' ~ column ~ ')', 'bigint') }} as {{ column }},
         {%- endfor %}
         max(bound) as bound,
         max(log_threshold) as log_threshold
-    from {{ ref('judge_anchor', 'ledger_judge_anchor__monitor_buckets') }}
-    where
-        anchor_set in (select sets.anchor_set from sets)
-        and counted_at <= {{ judge_anchor._literal(judge_anchor._as_of(), 'timestamp') }}
+    from buckets
     group by {{ series }}, epoch_start, bucket_unit, counted_at
 ),
 

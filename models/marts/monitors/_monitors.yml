@@ -223,8 +223,9 @@ models:
   - name: judge_anchor__drift_history
     config: *switch
     description: >-
-      One row per monitored anchor set, rubric, segment of the baseline and stretch of time in which
-      its alarms and its verdict stood still. Acknowledged alarms stay here.
+      One row per monitored anchor set, rubric, segment of the baseline and event, with the stretch
+      of time until the next. Acknowledged alarms stay here. Acknowledgements of one moment have a
+      row each, and only the last one's stretch has any length.
     columns:
       - name: anchor_set
         data_type: string
@@ -272,3 +273,6 @@ models:
         data_type: boolean
         description: >-
           Whether the judge had moved down, and not up. Null without an alarm about the judge.
+      - name: note
+        data_type: string
+        description: An acknowledgement's note. Null for other events, and where none was given.

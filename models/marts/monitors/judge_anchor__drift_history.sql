@@ -1,5 +1,5 @@
--- One row per monitored anchor set, rubric, segment and stretch of time in which its alarms and its
--- verdict stood still.
+-- One row per monitored anchor set, rubric, segment and event, with the stretch of time until the next.
+-- Each acknowledgement is an event of its own, so of several at one moment only the last has any length.
 {% set cell = ['anchor_set', 'app', 'rubric', 'segment'] %}
 {%- set keys = cell | join(', ') %}
 {%- set times = ['system_alarm_at', 'judge_alarm_at', 'judge_fell_at', 'cleared_at', 'blamed_at', 'guard_ended_at'] %}
@@ -9,6 +9,10 @@ with epochs as (
 
 unscored as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__unscored_alarms') }}
+),
+
+acknowledgements as (
+    {{ judge_anchor._acknowledgement_rows() }}
 ),
 
 {% set series = ['anchor_set', 'rubric', 'segment'] -%}
@@ -33,7 +37,7 @@ known as (
         {%- for time in times + ['unscored_alarm_at'] %}
         case when {{ time }} <= valid_from then {{ time }} end as {{ time }},
         {%- endfor %}
-        case when unscored.epoch_start = valid_from then unscored.reason end as unscored_reason,
+        unscored.epoch_start as unscored_epoch_start,
         judge_fell_at <= valid_from as has_judge_fallen
     from moments
     {%- for relation in ['epochs', 'unscored'] %}
@@ -42,32 +46,55 @@ known as (
     {%- endfor %}
 ),
 
+verdicts as (
+    select *, {{ judge_anchor._verdict() }} as verdict from known
+),
+
 events as (
     select
         *,
         case
-            when valid_from = epoch_start then coalesce(reason, 'start')
+            when valid_from = epoch_start and reason is null then 'start'
             when valid_from = system_alarm_at then 'system_alarm'
             when valid_from = judge_alarm_at then 'judge_alarm'
             when valid_from = unscored_alarm_at then 'unscored_alarm'
-            when unscored_reason is not null then unscored_reason
+            when valid_from in (epoch_start, unscored_epoch_start) then null
             when verdict = lag(verdict) over (partition by {{ keys }} order by valid_from) then null
             when verdict in ('system', 'both') then 'judge_cleared'
             when verdict = 'judge' then 'judge_blamed'
             else 'undecided'
-        end as event
-    from (select *, {{ judge_anchor._verdict() }} as verdict from known) as verdicts
+        end as event,
+        {{ judge_anchor._literal(none) }} as note,
+        1 as event_rank
+    from verdicts
+    union all
+    select distinct
+        verdicts.*,
+        acknowledgements.reason as event,
+        acknowledgements.note,
+        2 as event_rank
+    from verdicts
+    inner join acknowledgements
+        on
+            verdicts.anchor_set = acknowledgements.anchor_set
+            and verdicts.rubric = coalesce(acknowledgements.rubric, verdicts.rubric)
+            and verdicts.segment = coalesce(acknowledgements.segment, verdicts.segment)
+            and verdicts.valid_from = acknowledgements.acknowledged_at
 )
 
 select
     {{ keys }},
     valid_from,
-    lead(valid_from) over (partition by {{ keys }} order by valid_from) as valid_before,
+    lead(valid_from) over (
+        partition by {{ keys }}
+        order by valid_from, event_rank, event, {{ judge_anchor._byte_order("coalesce(note, '')") }}
+    ) as valid_before,
     event,
     verdict,
     system_alarm_at,
     judge_alarm_at,
     unscored_alarm_at,
-    case when judge_alarm_at is not null then coalesce(has_judge_fallen, false) end as is_judge_stricter
+    case when judge_alarm_at is not null then coalesce(has_judge_fallen, false) end as is_judge_stricter,
+    note
 from events
 where event is not null

@@ -16,10 +16,7 @@ select
     evidence.monitor,
     evidence.rubric,
     nullif(evidence.segment, '') as segment,
-    case evidence.bucket_unit
-        when 'hour' then {{ judge_anchor._time_plus('evidence.counted_at', -1, 'hour') }}
-        else {{ judge_anchor._time_plus('evidence.counted_at', -1, 'day') }}
-    end as bucket_start,
+    {{ judge_anchor._counted_from('evidence') }} as bucket_start,
     evidence.counted_at as bucket_end,
     evidence.epoch_start,
     evidence.scored_count,

@@ -4,6 +4,7 @@ import datetime as dt
 import json
 
 from judge_anchor._engine.warehouse import Row
+from judge_anchor.errors import BadInput
 
 REASONS = [
     *("product_fixed", "product_accepted", "judge_fixed", "judge_changed"),
@@ -32,6 +33,34 @@ def entries_for(rows: list[Row], reason: str) -> list[dict[str, str]]:
             entry["at"] = f"{newest + dt.timedelta(minutes=1):%Y-%m-%d %H:%M}"
             entries.setdefault(tuple(map(row.__getitem__, keys)), entry)
     return list(entries.values())
+
+
+def dated(
+    rows: list[Row], reason: str, at: str | dt.datetime | None, now: dt.datetime
+) -> list[dict[str, str]]:
+    """The entries for a time that the user gave. One after `now` would close nothing yet, so the
+    default is never later than that."""
+    entries = entries_for(rows, reason)
+    if not at:
+        return [entry | {"at": min(entry["at"], f"{now:%Y-%m-%d %H:%M}")} for entry in entries]
+    time = _in_utc(at)
+    if time > now:
+        raise BadInput(f"--at {at} is after now, {now:%Y-%m-%d %H:%M} UTC. Give a past time.")
+    raised = max(filter(None, (alarm_at(row, reason) for row in rows)), default=time)
+    if time < raised:
+        raise BadInput(
+            f"--at {at} is before the alarm, which was raised at {raised:%Y-%m-%d %H:%M} UTC. Give "
+            "that time or a later one."
+        )
+    return [entry | {"at": time.isoformat(" ", "seconds")} for entry in entries]
+
+
+def _in_utc(at: str | dt.datetime) -> dt.datetime:
+    try:
+        time = dt.datetime.fromisoformat(str(at).strip())
+    except ValueError:
+        raise BadInput(f"--at {at} is no time. Give one such as 2026-05-20 14:30.") from None
+    return time.astimezone(dt.UTC).replace(tzinfo=None) if time.tzinfo else time
 
 
 def as_yaml(entry: dict[str, str]) -> str:

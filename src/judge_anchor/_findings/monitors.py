@@ -71,16 +71,16 @@ def _events(reader: Reader, where: str) -> Listing:
     """A judge's alarm may come at the same moment as another event, so it is found by its time."""
     history = f"{reader.relation('drift_history')} where {where} and {_is_known(reader)}"
     events = f"""
-        select valid_from, event, min(segment) as segment, count(*) as segment_count,
+        select valid_from, event, note, min(segment) as segment, count(*) as segment_count,
             false as is_judge_stricter
         from {history} and event not in ('start', 'judge_alarm')
-        group by valid_from, event
+        group by valid_from, event, note
         union all
-        select judge_alarm_at, 'judge_alarm', null, 0,
+        select judge_alarm_at, 'judge_alarm', null, null, 0,
             min(case when is_judge_stricter then 1 else 0 end) = 1
         from {history} and judge_alarm_at is not null
         group by judge_alarm_at"""
-    return reader.listing(events, "valid_from desc, event desc", MAX_EVENTS)
+    return reader.listing(events, "valid_from desc, event desc, note desc", MAX_EVENTS)
 
 
 def _is_open(reader: Reader, end: Row) -> bool:

@@ -64,4 +64,5 @@ def _sentence(row: Row) -> str:
         direction = "stricter" if row["is_judge_stricter"] else "more lenient"
         return f"The judge had turned {direction} on outputs that never change."
     segments = wording.first_few([row["segment"][:120]], row["segment_count"])
-    return SENTENCES[row["event"]].format(segments)
+    sentence = SENTENCES[row["event"]].format(segments)
+    return f"{sentence} Note: {row['note']}" if row["note"] else sentence

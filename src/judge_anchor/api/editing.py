@@ -84,8 +84,10 @@ def acknowledge(
         for row in status(dir, **dbt).verdicts
         if all(row[key] in names for key, names in wanted.items() if names)
     ]
-    given = {key: str(value) for key, value in {"at": at, "note": note}.items() if value}
-    if not (entries := [entry | given for entry in acknowledging.entries_for(rows, reason)]):
+    with opened(dir, **dbt) as project:
+        now = project.settings()["as_of"] or dt.datetime.now(dt.UTC).replace(tzinfo=None)
+    noted = {"note": str(note)} if note else {}
+    if not (entries := [entry | noted for entry in acknowledging.dated(rows, reason, at, now)]):
         raise BadInput(
             f"No such alarm is open for {reason} to close. judge-anchor status lists them."
         )

@@ -120,13 +120,40 @@ def test_an_acknowledgement_closes_only_the_alarm_that_it_names(folder):
     alarms["product_fixed"] = "system", FALLEN
     for reason in list(alarms):
         assert open_alarms(folder) == set(alarms.values())
-        judge_anchor.acknowledge(reason, dir=folder)
+        judge_anchor.acknowledge(reason, note=f"Why {reason}, {{{{ it's }}}}", dir=folder)
         del alarms[reason]
     assert judge_anchor.status(folder).is_tripped is False
     page = (folder / "report.html").read_text()
     assert ("<b>Alarm</b>" in page, "Open alarms" in page) == (False, False)
     with pytest.raises(judge_anchor.BadInput, match="No such alarm is open"):
         judge_anchor.acknowledge("judge_fixed", dir=folder)
+
+    history = judge_anchor.open(folder).drift_history
+    noted = history.dropna(subset="note")
+    assert noted.valid_from.nunique() == 1
+    assert sorted(zip(noted.event, noted.segment, strict=True)) == [
+        *(("judge_fixed", segment) for segment in sorted([FALLEN, SILENT, "other"])),
+        ("product_fixed", FALLEN),
+        ("unscored_fixed", SILENT),
+    ]
+    assert history.valid_before.isna().sum() == 3
+    for reason in set(noted.event):
+        assert f"Note: Why {reason}, {{{{ it" in page
+
+
+def test_an_alarm_comes_back_if_scores_stayed_bad_after_the_time_given(folder):
+    [raised] = judge_anchor.open(folder).drift_verdicts.system_alarm_at.dropna()
+    refused = {"2026-02-01": "before the alarm", "2026-02-23": "after now", "soon": "is no time"}
+    for at, message in refused.items():
+        with pytest.raises(judge_anchor.BadInput, match=message):
+            judge_anchor.acknowledge("product_fixed", at=at, dir=folder)
+    judge_anchor.acknowledge("product_fixed", at="2026-02-10T02:00+02:00", dir=folder)
+    found = judge_anchor.run(dir=folder)
+    first, again = sorted(found.drift_history.query("event == 'system_alarm'").valid_from)
+    assert first == raised < pd.Timestamp("2026-02-10") < again
+    assert ("system", FALLEN) in open_alarms(folder)
+    path = found.monitor_paths.query("monitor == 'system' and segment == @FALLEN")
+    assert (len(path), path.scored_count.sum()) == (20, 20 * 50)
 
 
 def test_in_a_dbt_project_one_block_acknowledges_every_alarm(new_project):
