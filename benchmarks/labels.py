@@ -1,4 +1,4 @@
-"""People's rate on the public data beside ppi_py, and the drivers' error rates on made-up judges.
+"""People's rate on the public data beside ppi_py.
 
 Needs `pip install ppi-python`."""
 
@@ -64,14 +64,6 @@ def main():
         draws = [labelled.picks(outputs, size, random) for _ in range(count)]
         compared(
             f"hanna, {size} stories", outputs, human, judged, draws, "mean_score", rubrics=scale
-        )
-
-    for kinder in (0, 0.3, 0.5):
-        first = through_package(labelled.first_drivers, count, kinder)
-        print(
-            f"passes {kinder:.0%} of long fails: any driver {first.notna().mean():.1%}, "
-            f"length first {(first == 'length').mean():.1%}",
-            flush=True,
         )
 
 

@@ -1,11 +1,14 @@
 {# Whether a judge's shift is concentrated among the anchors that have some value of an attribute.
+   It gives one row per run, attribute and value.
 
-   A frozen fail can only flip up, and one near the pass mark flips more easily, under any change. So
-   each anchor is held against those with the same frozen score, its `level`, as in a Mantel-Haenszel
-   test. `pairs` holds the run's keys, output_id, cluster_group, level and difference, and `traits` is
-   fct_judge_anchor__anchor_traits. A level weighs as much as its anchors moved, so that a kinder
-   judge's signal among the fails is not drowned by the passes; shuffling within a level leaves that
-   weight as it is. A unit is a group of clusters, or else one anchor. #}
+   Under any change of judge, a frozen fail can only flip up, and a score near the pass mark flips more
+   easily. So each anchor is compared only with those of the same frozen score, its `level`, as in a
+   Mantel-Haenszel test. Its `residual` is its difference less its level's mean. Residuals are weighted
+   by how much their level moved, so that passes which stood still do not drown a signal among the
+   fails. Shuffling values within a level leaves that weight as it is, so the test stays valid.
+
+   `pairs` has the columns in `run`, output_id, cluster_group, level and difference. `traits` has the
+   rows of fct_judge_anchor__anchor_traits. A `unit` is a group of clusters, or else one anchor. #}
 {% macro _driver_moments(pairs, traits, run) -%}
     {%- set key = run | join(', ') -%}
     {%- set value_key = key ~ ', attribute, attribute_value' -%}
@@ -31,6 +34,7 @@
         group by {{ key }}, unit
     ),
 
+    -- The design effect is how much the residuals of one cluster agreeing widens the variance.
     runs as (
         select
             {{ key }}, count(*) as run_unit_count, sum(unit_count) as run_count, sum(unit_total) as run_total,
@@ -41,15 +45,17 @@
         group by {{ key }}
     ),
 
+    -- Each anchor once for each of its values. `share` is the part of its level that has that value.
     members as (
         select *, {{ judge_anchor.safe_ratio('count(*) over (partition by ' ~ value_key ~ ', level)', 'level_count') }} as share
         from (
             select residuals.*, traits.attribute, traits.attribute_value, traits.value_range
             from residuals
-            inner join (select * from {{ traits }}) as traits on {{ judge_anchor._same_keys('residuals', 'traits', ['anchor_set', 'rubric', 'output_id']) }}
+            inner join {{ traits }} as traits on {{ judge_anchor._same_keys('residuals', 'traits', ['anchor_set', 'rubric', 'output_id']) }}
         ) as with_traits
     ),
 
+    -- One row per value and unit. `excess` is how much more it moved than its levels would suggest.
     cells as (
         select
             {{ value_key }}, value_range, unit, cluster_group,
@@ -83,7 +89,8 @@
         {{ value_key }}, value_range, sum(n) as n, min(shift) as shift, sum(square) / sum(n) as mean_square,
         min(other_count) as other_count, min(other_shift) as other_shift,
         case when sum(reach) > 1e-9 then sum(excess) / sum(reach) end as adjusted_difference,
-        -- Each unit's part in the difference, squared: first the units with this value, then the rest.
+        -- The variance of shift - other_shift is the sum of each unit's squared influence on it. The min()
+        -- sums that as if no unit had this value, and the sum() corrects it for the units that do.
         case when min(run_unit_count) - count(case when n = unit_count then 1 end) > 1 then greatest(
             sum(power((total - n * shift) / value_count - (unit_total - total - (unit_count - n) * other_shift) / other_count, 2)
                 - power((unit_total - unit_count * other_shift) / other_count, 2))
@@ -92,9 +99,10 @@
         ) + {{ judge_anchor._cluster_padding('sum(n)', 'sum(n * n)') }}
         + {{ judge_anchor._cluster_padding('min(other_count)', 'min(count_square) - sum(power(unit_count, 2) - power(unit_count - n, 2))') }}
         end as difference_variance,
-        -- The variance under shuffling alone makes a finding of two flips in a small group. So a third of
-        -- it is the squares that were seen, as in Delyon's inequality for self-normalised sums. Half a flip
-        -- is the continuity correction, and a finding must point the way of adjusted_difference.
+        -- With the variance under shuffling alone, two flips in a small group would be a finding. So the
+        -- variance is two thirds that and one third the observed squares, as in Delyon's inequality for
+        -- self-normalised sums. Half a flip is taken off as a continuity correction, and the score is 0
+        -- unless it has the sign of adjusted_difference.
         sign(sum(excess)) * greatest(sign(sum(excess)) * sum(weighted_excess) - min(flip_size) / 2, 0) / sqrt(1e-12 + (
             sum(own_term * own_term) + min(design_effect) * (greatest(sum(others_square), 0) + 2 * sum(shuffled_variance))
         ) / 3) as z_score,

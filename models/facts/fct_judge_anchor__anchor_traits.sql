@@ -2,6 +2,8 @@
 {%- set most_values = 30 %}
 {%- set rubric = 'anchor_set, rubric' %}
 {%- set in_order = 'over (partition by ' ~ rubric ~ ' order by character_count)' %}
+{%- set pairs = ref('judge_anchor', 'fct_judge_anchor__pairs') %}
+{{ judge_anchor._needs(judge_anchor._finds_any('select 1 as one from ' ~ pairs)) }}
 with lengths as (
     select
         anchor_set,
@@ -22,11 +24,11 @@ anchors as (
     where
         anchors.score is not null
         and anchors.anchor_set in (
-            select pairs.anchor_set from (select * from {{ ref('judge_anchor', 'fct_judge_anchor__pairs') }}) as pairs
+            select pairs.anchor_set from (select * from {{ pairs }}) as pairs
         )
 ),
 
--- Outputs of one length lie in one third, that of their middle rank.
+-- The anchors are cut into thirds by length. Outputs of equal length stay together, in the third of their middle rank.
 thirds as (
     select
         *,
@@ -35,7 +37,7 @@ thirds as (
     where character_count is not null
 ),
 
--- A middle third that is hardly longer than the short, or shorter than the long, goes with them.
+-- The middle third joins the short or the long one where their mean lengths are within a tenth, or ten characters.
 bands as (
     select
         *,

@@ -20,12 +20,11 @@ moments as (
         sum(case when flip = -1 then row_count else 0 end) as down_count,
         sum(row_count - pair_count) as unscored_count,
         {{ judge_anchor._effective_size(weights, 'sum(pair_count * weight * weight)') }} as n,
-        {%- for name, value in {
-            'original_rate': 'original_value', 'rescored_rate': 'new_value', 'shift': 'difference',
-            'mean_square': 'difference * difference', 'churn_rate': 'abs(flip)',
-        }.items() %}
-        {{ judge_anchor.safe_ratio('sum(pair_count * weight * ' ~ value ~ ')', weights) }} as {{ name }},
-        {%- endfor %}
+        {{ judge_anchor.safe_ratio('sum(pair_count * weight * original_value)', weights) }} as original_rate,
+        {{ judge_anchor.safe_ratio('sum(pair_count * weight * new_value)', weights) }} as rescored_rate,
+        {{ judge_anchor.safe_ratio('sum(pair_count * weight * difference)', weights) }} as shift,
+        {{ judge_anchor.safe_ratio('sum(pair_count * weight * difference * difference)', weights) }} as mean_square,
+        {{ judge_anchor.safe_ratio('sum(pair_count * weight * abs(flip))', weights) }} as churn_rate,
         {{ judge_anchor._interval_z() }} as z
     from comparisons
     group by grouping sets ((comparison_id, metric), (comparison_id, metric, segment)) -- noqa: PRS
@@ -43,7 +42,7 @@ tested as (
             when moments.pair_count = 0 then null
             when moments.metric = 'pass_rate' then exact_tests.p_value
             when moments.mean_square = 0 then 1
-            -- Each difference is as likely to have had the other sign.
+            -- A sign-flip test: had the judge not moved, each difference was as likely to have the other sign.
             else least(1, {{ judge_anchor._normal_two_sided_p('shift * sqrt(n / mean_square)') }})
         end as p_value
     from moments

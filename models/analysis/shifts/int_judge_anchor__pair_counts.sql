@@ -28,7 +28,7 @@ compared as (
         original_score_value,
         new_pass_value,
         new_score_value,
-        -- A run describes its anchors, each once. The split weights them by segment.
+        -- These marts describe the anchors as they are, so each counts once. Only the split weights them by segment.
         {{ judge_anchor._cast_as(1, 'double') }} as weight,
         1 as row_count
     from pairs

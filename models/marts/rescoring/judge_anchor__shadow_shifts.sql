@@ -12,7 +12,7 @@
 {%- endset %}
 {%- set estimates = ['pair_count', 'shift', 'shift_se', 'shift_lower', 'shift_upper'] %}
 with shifts as (
-    select * from {{ ref('judge_anchor', 'int_judge_anchor__shifts') }}
+    select * from ({{ judge_anchor._paired_shifts() }}) as paired_shifts
     where anchor_set is null and segment is null
 ),
 

@@ -296,7 +296,10 @@ models:
           it is.
       - name: is_driver
         data_type: boolean
-        description: Whether `p_value_holm` is below `judge_anchor__alpha`. Never null.
+        description: >-
+          Whether `p_value_holm` is below `judge_anchor__alpha`, and the value's own `shift` and its
+          `difference` are both beyond chance in the direction of `adjusted_difference`. False for a
+          stand-in. Never null.
       - name: is_stand_in
         data_type: boolean
         description: >-

@@ -34,12 +34,12 @@ select
     later.explanation as new_explanation
 from pairs
 inner join sets on pairs.anchor_set = sets.anchor_set
-{%- for side, (version, scored_at, score) in {
-    'earlier': ('original_version', 'original_scored_at', 'original_score'), 'later': ('judge_version', 'scored_at', 'new_score'),
-}.items() %}
-left join explained as {{ side }}
+left join explained as earlier
     on
-        {{ judge_anchor._same_keys('pairs', side, ['output_id', 'rubric']) }} and pairs.{{ scored_at }} = {{ side }}.scored_at
-        and pairs.{{ version }} = {{ side }}.judge_version and pairs.{{ score }} is not distinct from {{ side }}.score
-{%- endfor %}
+        {{ judge_anchor._same_keys('pairs', 'earlier', ['output_id', 'rubric']) }} and pairs.original_scored_at = earlier.scored_at
+        and pairs.original_version = earlier.judge_version and pairs.original_score is not distinct from earlier.score
+left join explained as later
+    on
+        {{ judge_anchor._same_keys('pairs', 'later', ['output_id', 'rubric', 'scored_at', 'judge_version']) }}
+        and pairs.new_score is not distinct from later.score
 where sets.status = 'intact'

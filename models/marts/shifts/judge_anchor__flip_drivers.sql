@@ -5,7 +5,13 @@
 {%- set value = run + ['attribute', 'attribute_value'] %}
 {%- set in_order = judge_anchor._byte_order('attribute') ~ ', ' ~ judge_anchor._byte_order('attribute_value') %}
 {%- set points = judge_anchor._points_text %}
-with pairs as (
+{%- set alpha = judge_anchor.setting('alpha') %}
+with traits as (
+    {{ judge_anchor._rows_of('fct_judge_anchor__anchor_traits') }}
+),
+
+-- A level holds the anchors with the same frozen verdict, and the same frozen score to a twentieth.
+pairs as (
     select
         {{ judge_anchor._columns_of('pairs', family.split(', ') + ['output_id', 'cluster_group', 'segment']) }},
         metrics.metric,
@@ -29,7 +35,7 @@ moments as (
             when adjusted_difference is null then 'nothing_to_compare'
             else 'ok'
         end as status
-    from ({{ judge_anchor._driver_moments('pairs', ref('judge_anchor', 'fct_judge_anchor__anchor_traits'), run) }}) as driver_moments
+    from ({{ judge_anchor._driver_moments('pairs', 'traits', run) }}) as driver_moments
 ),
 
 -- The same test within each segment, which a value that only stands in for a segment fails.
@@ -42,8 +48,7 @@ segment_pairs as (
 
 within_segments as (
     select {{ value | join(', ') }}, z_score
-    from ({{ judge_anchor._driver_moments('segment_pairs', ref('judge_anchor', 'fct_judge_anchor__anchor_traits'), run) }})
-        as driver_moments
+    from ({{ judge_anchor._driver_moments('segment_pairs', 'traits', run) }}) as driver_moments
 ),
 
 tests as (
@@ -61,12 +66,28 @@ tests as (
 corrected as (
     select
         *,
-        coalesce(holm_p_value < {{ judge_anchor.setting('alpha') }} and not is_stand_in, false) as is_driver,
+        coalesce(holm_p_value < {{ alpha }} and not is_stand_in, false) as is_different,
+        shift / greatest(coalesce(shift_se, 1), 1e-6) as own_z_score
+    from ({{ judge_anchor._with_holm('select * from tests', family, 'metric, ' ~ in_order) }}) as with_holm
+),
+
+-- Where one value moved, every other differs from the rest too. So a driver must itself have moved,
+-- and further than the rest, both beyond chance and in the direction in which it differs.
+drivers as (
+    select
+        *,
+        coalesce(
+            is_different and z_score * shift > 0 and sign(z_score) * difference > t * sqrt(difference_variance)
+            and {{ judge_anchor._normal_two_sided_p('own_z_score') }}
+            * count(case when is_different then 1 end) over (partition by {{ family }}) < {{ alpha }},
+            false
+        ) as is_driver,
+        -- Rounded, so that a rounding error breaks no tie.
         max(case when status = 'ok' then floor(1e6 * abs(z_score) + 0.3) end) over (
             partition by {{ run | join(', ') }}, attribute
         ) as attribute_strength,
         (n * shift + other_count * other_shift) * z_score > 1e-9 as is_with_whole
-    from ({{ judge_anchor._with_holm('select * from tests', family, 'metric, ' ~ in_order) }}) as with_holm
+    from corrected
 )
 
 select
@@ -88,7 +109,7 @@ select
     p_value,
     holm_p_value as p_value_holm,
     is_driver,
-    coalesce(holm_p_value < {{ judge_anchor.setting('alpha') }} and is_stand_in, false) as is_stand_in,
+    coalesce(holm_p_value < {{ alpha }} and is_stand_in, false) as is_stand_in,
     -- The strongest attribute leads, and within it the value that moved the way of the whole.
     case when is_driver then {{ judge_anchor._cast_as(
         'row_number() over (partition by ' ~ run | join(', ') ~ ' order by is_driver desc, attribute_strength desc, is_with_whole desc, '
@@ -108,10 +129,11 @@ select
                 then 'That is no finding: under any change, fails can only rise, and anchors near the pass mark flip more easily.'
             when status = 'too_few_pairs' then 'There are too few like anchors to compare.'
             when status = 'nothing_to_compare' then 'It cannot be tested: no other anchors have the same frozen scores.'
-            when holm_p_value < {{ judge_anchor.setting('alpha') }} then 'It goes with the segment, and within segments it shows nothing.'
+            when is_different then 'They differ from anchors with the same frozen score, but have not clearly moved more than the rest.'
+            when holm_p_value < {{ alpha }} then 'It goes with the segment, and within segments it shows nothing.'
             else 'Chance or the frozen scores could explain that.'
         end
     {%- endset %}
     {{ judge_anchor._joined_texts(' ', sentences) }} as summary,
     status
-from corrected
+from drivers

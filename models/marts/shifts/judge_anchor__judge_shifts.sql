@@ -1,6 +1,6 @@
 -- One row per anchor set, rubric, metric, judge version and re-score run.
 with shifts as (
-    select * from {{ ref('judge_anchor', 'int_judge_anchor__shifts') }}
+    select * from ({{ judge_anchor._paired_shifts() }}) as paired_shifts
     where segment is null
 ),
 

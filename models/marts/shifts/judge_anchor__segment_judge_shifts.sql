@@ -10,5 +10,5 @@ select
     {{ judge_anchor._shift_columns() }},
     p_value_holm,
     status
-from {{ ref('judge_anchor', 'int_judge_anchor__shifts') }}
+from ({{ judge_anchor._paired_shifts() }}) as paired_shifts
 where anchor_set is not null and segment is not null

@@ -13,7 +13,7 @@ from judge_anchor._findings.reading import Reader, reading
 from judge_anchor.errors import BadInput, Unfinished
 
 STEPS = "int_judge_anchor__steps"
-PROBLEMS = "int_judge_anchor__score_problems"
+PROBLEMS = "judge_anchor__input_problems"
 NEEDED = ["+int_judge_anchor__splits", "+int_judge_anchor__case_flips"]
 # The models that depend on who is compared, and all that a comparison reads.
 SPLITS = " ".join(f"int_judge_anchor__comparisons+,{models}" for models in NEEDED)

@@ -81,7 +81,7 @@ def driver_label(row: Row) -> str:
         return "nothing to compare it with"
     if row["is_stand_in"]:
         return "stands in for a segment"
-    return "driver" if row["is_driver"] else "may be chance"
+    return "driver" if row["is_driver"] else "no driver"
 
 
 def rescored(runs: list[Row], quote: Quote = str) -> str:

@@ -1,9 +1,9 @@
-"""Draws of labels and of judge changes whose truth is known. Each draw is an app."""
+"""Draws of labels whose truth is known. Each draw is an app."""
 
 import numpy as np
 import pandas as pd
 
-from harness.data import JANUARY, public_data
+from harness.data import public_data
 from harness.simulated import covers
 
 AT = pd.Timestamp("2026-01-10")
@@ -80,36 +80,3 @@ def figures(found, truth):
     given = found[found.human_rate.notna()]
     margin = (given.human_rate_upper - given.human_rate_lower).mean() / 2
     return {"coverage": covers(found, "human_rate", truth).mean(), "margin": margin}
-
-
-def first_drivers(project, draws, kinder_to_long, seed=0, size=300):
-    """A judge that flips a tenth of its verdicts at random, and passes `kinder_to_long` of the
-    failing outputs in the longest third. Long outputs and one segment fail more often to begin
-    with. Gives each draw's first driver, or None."""
-    random, count = np.random.default_rng(seed), draws * size
-    length = random.integers(10, 310, count)
-    rows = pd.DataFrame({"output_id": np.arange(count), "app": np.arange(count) // size})
-    rows = rows.assign(
-        created_at=AT,
-        segment=random.integers(0, 4, count),
-        model=random.integers(0, 3, count),
-        output_text=["x" * characters for characters in length],
-    )
-    old = random.random(count) < 0.75 - length / 1500 - 0.2 * (rows.segment == 0)
-    new = old ^ (random.random(count) < 0.1)
-    new |= ~old & (length >= 210) & (random.random(count) < kinder_to_long)
-    scores = [
-        pd.DataFrame({"output_id": rows.output_id, "scored_at": at, "score": score.astype(int)})
-        for at, score in ((AT, old), (pd.Timestamp("2026-02-10"), new))
-    ]
-    project.settings["attributes"] = ["model"]
-    project.settings["anchor_sets"] = [
-        {"name": f"s{n}", "app": str(n), "size": size, "monitor": False, **JANUARY}
-        for n in range(draws)
-    ]
-    scores = pd.concat([scores[0].assign(judge_version="v1"), scores[1].assign(judge_version="v2")])
-    project.load(outputs=rows, scores=scores).dbt("run", "--select", "+judge_anchor__flip_drivers")
-    found = project.mart("flip_drivers")
-    assert found.app.nunique() == draws
-    first = found[found.driver_rank == 1].set_index("app").attribute
-    return pd.Series([first.get(str(n)) for n in range(draws)])

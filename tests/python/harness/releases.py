@@ -10,7 +10,7 @@ from harness.user_project import ROOT
 FORMAT_1_COMMIT = "5e0b91c"
 FORMAT_2_COMMIT = "82d0aab"
 # Columns whose words have changed since, as the changelog says.
-REWORDED = ("summary", "caveats", "frozen_at")
+REWORDED = ("summary", "caveats", "frozen_at", "is_driver", "driver_rank")
 
 
 @functools.cache

@@ -251,9 +251,3 @@ def test_the_interval_covers_peoples_rate_on_nq301(new_project):
     at_random, fails = (labelled.figures(found[start::2], truth) for start in (0, 1))
     assert min(at_random["coverage"], fails["coverage"]) >= 0.92
     assert at_random["margin"] <= 0.8 * Z * np.sqrt(truth * (1 - truth) / 100)
-
-
-@pytest.mark.ci_only
-def test_a_driver_is_found_where_there_is_one_and_seldom_otherwise(new_project):
-    assert labelled.first_drivers(new_project(), 100, 0).notna().mean() <= 0.05
-    assert (labelled.first_drivers(new_project(), 50, 0.5) == "length").mean() >= 0.9

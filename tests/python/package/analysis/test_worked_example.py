@@ -48,6 +48,10 @@ def test_the_paired_test(project):
     assert run.p_value == pytest.approx(0.000388131, abs=1e-9)
 
 
+def test_no_length_is_a_driver_of_a_judge_that_likes_politeness(project):
+    assert not project.mart("flip_drivers").is_driver.any()
+
+
 def test_the_rates(project):
     rates = project.mart("standardised_rates")
     assert row(rates, period_start="2026-01-01").raw_rate == pytest.approx(0.68)
