@@ -25,8 +25,7 @@
 {% macro _case_text_hash(input, name) -%}
     {%- if 'case_id' in input.columns and name in input.columns -%}
         {%- set text = judge_anchor._input_text(input, name) -%}
-        {%- set text = judge_anchor._however_saved(text) if name == 'input_text' else text -%}
-        case when {{ judge_anchor._input_id(input, 'case_id') }} is not null and {{ text }} <> ''
+        case when {{ judge_anchor._input_id(input, 'case_id') }} is not null
             then {{ judge_anchor._text_hash(text) }} end
     {%- else -%}
         {{ judge_anchor._literal(none) }}
@@ -34,17 +33,17 @@
 {%- endmacro %}
 
 
-{# Line endings, no-break spaces and space at either end do not make another question. #}
-{% macro _however_saved(text) -%}
+{# Line endings, no-break spaces and space at either end do not make another text. Null where it is blank. #}
+{% macro _same_text(text) -%}
     {{ judge_anchor._trimmed(
         'replace(replace(' ~ text ~ ", chr(13), ''), " ~ judge_anchor._quote_text('\u00a0') ~ ", ' ')"
     ) }}
 {%- endmacro %}
 
 
-{# It is the start of the hash that a seal holds for the same text. #}
+{# What two inputs, or two answers, are compared by. #}
 {% macro _text_hash(text) -%}
-    substr({{ judge_anchor._sha256_hex("'v:' || " ~ text) }}, 1, 16)
+    substr({{ judge_anchor._sha256_hex("'v:' || " ~ judge_anchor._same_text(text)) }}, 1, 16)
 {%- endmacro %}
 
 

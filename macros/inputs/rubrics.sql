@@ -52,6 +52,31 @@
 {%- endmacro %}
 
 
+{# A column of a member's row, as it stands under the name of its `panel`. A member with a scale of
+   its own has its score put on the panel's. The row has the columns of _with_repeats. #}
+{% macro _as_panels(column) -%}
+    {%- set own_scales = judge_anchor.setting('rubrics') | selectattr('judge_version') | list -%}
+    {%- if column == 'judge_version' -%}
+        coalesce(panel, judge_version)
+    {%- elif own_scales and column in ['score_number', 'score_label'] -%}
+        case
+            when panel is null or not (
+                {%- for entry in own_scales %}
+                {{ 'or' if not loop.first }} {{ judge_anchor._is_rubric('rubric', [entry]) }} and judge_version = {{ judge_anchor._quote_text(entry.judge_version) }}
+                {%- endfor %}
+            ) then {{ column }}
+            {%- if column == 'score_number' %}
+            else {% call(scale) judge_anchor._for_each_scale('rubric', 'panel') -%}
+                {{ scale.worst }} + own_score_value * ({{ scale.min + scale.max - 2 * scale.worst }})
+            {%- endcall %}
+            {%- endif %}
+        end
+    {%- else -%}
+        {{ column }}
+    {%- endif -%}
+{%- endmacro %}
+
+
 {% macro _is_between_ends(score_value) -%} ({{ score_value }} > 0 and {{ score_value }} < 1) {%- endmacro %}
 
 

@@ -14,7 +14,7 @@ from judge_anchor.api.judging import gate, replay, rescore
 from judge_anchor.api.labelling import label
 from judge_anchor.api.reports import report, report_text, status
 from judge_anchor.api.results import Results, demo, open, run
-from judge_anchor.errors import BadInput, JudgeAnchorError, Unfinished
+from judge_anchor.errors import BadInput, JudgeAnchorError, Unfinished, Unsettled
 
 __all__ = [
     "BadInput",
@@ -26,6 +26,7 @@ __all__ = [
     "Status",
     "Told",
     "Unfinished",
+    "Unsettled",
     "acknowledge",
     "compare",
     "demo",

@@ -18,7 +18,8 @@ RESCORED = """
     select distinct coalesce(app, 'default'), release
     from files.outputs inner join files.scores using (output_id)
     where release is not null
-    qualify count(distinct judge_version) over (partition by output_id, rubric) > 1
+    qualify count(distinct judge_version) over (partition by output_id, rubric)
+        > count(distinct judge_version) over (partition by output_id, rubric, scored_at)
         or lower(role) = 'rescore'
     order by all
 """

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import shlex
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -156,3 +157,24 @@ class Advice:
         )
         setting = Step(text, acknowledging.block(rows, self._acknowledged), True)
         return [] if self._project.is_own else [setting]
+
+
+def for_compared_files(
+    steps: list[Row], files: Mapping[str, Path], options: Sequence[str]
+) -> list[Step]:
+    """A comparison of files has no folder and no anchors. `files` are by release, and `options`
+    are those that it was given."""
+    found = []
+    for step in steps:
+        if step["status"] not in ("needs_rescore", "needs_anchors"):
+            continue
+        base, judge = step["previous_release"], step["judge_versions"]
+        text = f"To settle it, have the judge {judge} score the answers of {base} too"
+        if {base, step["release"]} <= files.keys():
+            again = files[base].with_name(f"rescored_{files[base].name}")
+            words = ["compare", str(files[step["release"]]), "--against", str(again), *options]
+            text += f". Save them as {again}, laid out like {files[base]}, and run:"
+            found.append(Step(text, f"judge-anchor {shlex.join(words)}"))
+        else:
+            found.append(Step(f"{text}, and compare with those scores.", ""))
+    return list(dict.fromkeys(found))

@@ -4,34 +4,43 @@ from collections.abc import Sequence
 
 import duckdb
 
-from judge_anchor._read import judge_columns, repeats, times
+from judge_anchor._read import amounts, directions, failures, judge_columns, repeats, times
 from judge_anchor._read.delivery import Delivery
 from judge_anchor._read.formats.queries import Table, quote
-from judge_anchor._read.inputs import NUMBERS, OUTPUTS, RESULTS, SCORES, TEXTS, TIMES, Field
-from judge_anchor._read.layout import ScoreColumn, columns_of
+from judge_anchor._read.inputs import OUTPUTS, RESULTS, SCORES, TEXTS, TIMES, Field
+from judge_anchor._read.layout import Memory, ScoreColumn, columns_of
 from judge_anchor._read.sheet import Sheet
 
 BLANKS = " \t\n\f\r\xa0"
 
 
-def copy_rows(db: duckdb.DuckDBPyConnection, sheet: Sheet, delivery: Delivery) -> None:
-    """Beside the input's columns are the row's `position`, its `judge_setup`, and in `tie`
-    whatever tells it from a row that it ties with. A row with several scores becomes several."""
+def copy_rows(
+    db: duckdb.DuckDBPyConnection, sheet: Sheet, delivery: Delivery, memory: Memory
+) -> None:
+    """Beside the input's columns are the row's `position`, `has_id`, its `judge_setup`, and in
+    `tie` whatever tells it from a row that it ties with. A row with several scores becomes several.
+    Only a row that is blank throughout is left out."""
     db.execute(times.MACROS)
     layout, has_scores = sheet.layout, sheet.kind in (SCORES, RESULTS)
-    unread = layout.unused() + sorted(layout.ignored)
+    unread = [n for n in layout.unused() + sorted(layout.ignored) if n not in layout.parents]
     if has_scores and not sheet.is_known_shape:
         judge_columns.find_setup(db, sheet)
     _copy(db, sheet, delivery, tie="null::ubigint")
     if has_scores and unread and "score_id" not in layout.fields and repeats.has_any(db):
         if not sheet.is_known_shape:
-            repeats.refuse_unexplained(db, sheet)
+            is_one_release = bool(delivery.release) or sheet.source in delivery.sides
+            repeats.refuse_unexplained(db, sheet, is_one_release)
         by_name = sorted((layout.header[n], sheet.table.expressions[n]) for n in unread)
         if repeats.has_ties(db, sheet):
             _copy(db, sheet, delivery, tie=f"hash({', '.join(sql for _, sql in by_name)})")
     for column in TIMES:
         if column in layout.fields:
             times.read_times(db, column, delivery.date_formats)
+    if layout.scores and not sheet.run:
+        amounts.respell(db, sheet, delivery, memory)
+    if any(score.direction for score in layout.scores):
+        stated = {str(e.get("name")).lower() for e in memory.entries if "higher_is_better" in e}
+        directions.read(db, sheet, memory.directions, stated)
 
 
 def _copy(db: duckdb.DuckDBPyConnection, sheet: Sheet, delivery: Delivery, tie: str) -> None:
@@ -40,6 +49,8 @@ def _copy(db: duckdb.DuckDBPyConnection, sheet: Sheet, delivery: Delivery, tie: 
     values = {column: _value(table, column, layout.fields.get(column, [])) for column in columns}
     values["attribute_values"] = _object(table, layout.attributes)
     values["judge_setup"] = _object(table, layout.setup)
+    if any(score.direction for score in layout.scores):
+        values["direction"] = values["direction_name"] = "null::text"
     source = table.source
     if "file_row" in columns:
         values["file_row"] = f"judge_anchor_row + {table.rows_above}"
@@ -47,6 +58,10 @@ def _copy(db: duckdb.DuckDBPyConnection, sheet: Sheet, delivery: Delivery, tie: 
     by_score = [_score_values(sheet, score, values) for score in layout.scores]
     filled = [values[column] for column in layout.fields]
     filled += [_value(table, "score", score.score) for score in layout.scores]
+    if kind in (SCORES, RESULTS) and not sheet.is_known_shape:
+        others = [n for n in layout.unused() if n not in layout.parents]
+        filled += [_value(table, "other", [one]) for one in (*map(Field, others), *layout.marks)]
+        filled += [_value(table, "other", score.explanation) for score in layout.scores]
     for column in by_score[0].keys() & values.keys() if by_score else ():
         own = [one[column] for one in by_score]
         values[column] = f"unnest([{', '.join(own)}])" if len(set(own)) > 1 else own[0]
@@ -56,7 +71,8 @@ def _copy(db: duckdb.DuckDBPyConnection, sheet: Sheet, delivery: Delivery, tie: 
     db.execute(f"""
         set preserve_insertion_order = {is_ordered};
         create or replace temp table incoming as
-        select {", ".join(_typed(column, sheet, delivery) for column in values)}, position, tie
+        select {", ".join(_typed(column, sheet, delivery) for column in values)},
+            output_id is not null as has_id, position, tie
         from (
             select
                 {", ".join(f"{value} as {column}" for column, value in values.items())},
@@ -70,7 +86,7 @@ def _copy(db: duckdb.DuckDBPyConnection, sheet: Sheet, delivery: Delivery, tie: 
 
 
 def _typed(column: str, sheet: Sheet, delivery: Delivery) -> str:
-    if column in NUMBERS:
+    if column == "sample_probability":
         point = rf"regexp_replace({column}, '^([-+]?\d*),(\d+([eE][-+]?\d+)?)$', '\1.\2')"
         return f"if(contains({column}, ','), {point}, {column}) as {column}"
     if column not in TIMES:
@@ -83,8 +99,8 @@ def _typed(column: str, sheet: Sheet, delivery: Delivery) -> str:
 def _score_values(sheet: Sheet, column: ScoreColumn, values: dict[str, str]) -> dict[str, str]:
     table, own = sheet.table, quote(column.rubric)
     score = _value(table, "score", column.score)
-    if failures := [judge_columns.has_failed(sheet, mark) for mark in column.failure]:
-        score = f"if({' or '.join(failures)}, null, {score})"
+    if failed := [failures.has_failed(sheet, mark) for mark in column.failure]:
+        score = f"if({' or '.join(failed)}, null, {score})"
     explanation = _value(table, "explanation", column.explanation)
     found = {
         "score": score,
@@ -92,6 +108,10 @@ def _score_values(sheet: Sheet, column: ScoreColumn, values: dict[str, str]) -> 
         "explanation": f"coalesce({explanation}, {values.get('explanation', 'null')})",
         "score_id": f"{values.get('score_id', 'null')} || coalesce('/' || {own}, '')",
     }
+    found["direction"] = _value(table, "direction", column.direction)
+    found["direction_name"] = quote(
+        sheet.layout.name(column.direction) if column.direction else None
+    )
     if column.release:
         found["release"] = quote(column.release)
         found["output_text"] = _value(table, "output_text", column.answer)

@@ -1,6 +1,7 @@
 """What one run brings: its files or DataFrames, and how to read them."""
 
 import codecs
+import dataclasses
 import glob
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,7 +12,8 @@ from typing import Any
 import duckdb
 
 from judge_anchor._read.inputs import ERROR, IGNORE, PREFERENCES, RESULTS
-from judge_anchor.errors import BadInput
+from judge_anchor._read.scales import entries_of
+from judge_anchor.errors import BadInput, merged
 
 TOOLS = ("inspect", "promptfoo", "ragas", "deepeval", "langfuse", "lm-eval")
 
@@ -48,8 +50,16 @@ class Delivery:
     lower_is_better: Sequence[str] = ()
     higher_is_better: Sequence[str] = ()
     units: Mapping[str, str] = field(default_factory=dict)
-    # For a comparison of files: the release that each one is.
+    scales: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    pass_at: Mapping[str, float] = field(default_factory=dict)
+    decimal_mark: str | None = None
+    is_dry_run: bool = False
+    # For a comparison of files: the release that each one is, or else the name of the release in
+    # them that is the base, unless the user has yet to say.
+    is_compared: bool = False
     sides: Mapping[Source, str] = field(default_factory=dict)
+    base: str | None = None
+    lacks_base: bool = False
 
     def __post_init__(self) -> None:
         self.encoding = _checked_encoding(self.encoding)
@@ -63,11 +73,22 @@ class Delivery:
         for name in self.higher_is_better:
             if name.lower() in lower:
                 raise BadInput(f"{name} is under both --lower-is-better and --higher-is-better.")
+        entries_of(self.scales, self.pass_at)
+        if self.decimal_mark not in (None, ".", ","):
+            raise BadInput(f"--decimal-mark is {self.decimal_mark!r}. Give . or , instead.")
         if self.tool not in (None, *TOOLS):
             raise BadInput(
                 f"There is no reader for {self.tool}. --from takes {', '.join(TOOLS)}. Save "
                 "another tool's results as a table, and name its columns with --column."
             )
+
+    def answered(self, arguments: Mapping[str, Any]) -> "Delivery":
+        """As if the library had also been given these arguments."""
+        names = {"date_format": "date_formats", "against": "base"}
+        given = {names.get(name, name): value for name, value in arguments.items()}
+        changes = {name: merged(getattr(self, name), value) for name, value in given.items()}
+        changes["lacks_base"] = self.lacks_base and "base" not in given
+        return dataclasses.replace(self, **changes)
 
 
 def find_files(patterns: Iterable[str | os.PathLike[str]]) -> list[Path]:
@@ -114,10 +135,10 @@ def _check_column(column: str, theirs: Sequence[str]) -> None:
         )
     if not theirs or not all(name.strip() for name in theirs):
         raise BadInput(f"--column {column} needs your column's name, as in {column}=<your column>.")
-    if len(theirs) > 1 and column not in ("score", "release", IGNORE):
+    if len(theirs) > 1 and column not in ("score", "release", ERROR, IGNORE):
         raise BadInput(
-            f"--column {column} is given {len(theirs)} times. Only score, release and {IGNORE} "
-            "may be."
+            f"--column {column} is given {len(theirs)} times. Only score, release, {ERROR} and "
+            f"{IGNORE} may be."
         )
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 TIMES = ("created_at", "scored_at", "loaded_at")
-NUMBERS = ("score", "sample_probability")
 TEXTS = ("input_text", "output_text", "judge_context")
 # The column by which a row of a label sheet finds its output and rubric.
 SHEET_KEY = "sheet_key"

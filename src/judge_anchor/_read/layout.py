@@ -1,8 +1,8 @@
 """Which of a file's columns is which: as the user named them, or else by their common names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from judge_anchor._read.delivery import Delivery
 from judge_anchor._read.inputs import (
@@ -45,6 +45,13 @@ REASON_ENDINGS = ("reason", "explanation", "justification", "rationale", "reason
 ANSWER_ENDINGS = ("response", "output", "answer", "completion")
 
 
+class Mark(NamedTuple):
+    """A column that marks failed calls: by any value, or by those that a `pattern` finds."""
+
+    field: Field
+    pattern: str | None = None
+
+
 class ScoreColumn(NamedTuple):
     """`rubric` is None where the rows name their own, or have the default. A column that holds one
     model's scores is that `release`, with its own `answer`. `failure` marks its failed calls."""
@@ -54,22 +61,29 @@ class ScoreColumn(NamedTuple):
     explanation: list[Field]
     release: str | None = None
     answer: Sequence[Field] = ()
-    failure: Sequence[Field] = ()
+    failure: Sequence[Mark] = ()
+    direction: Sequence[Field] = ()
 
 
 @dataclass
 class Memory:
     """What the folder knows of columns before this run, and learns in it."""
 
-    declared_rubrics: Sequence[str] = ()
+    # What the settings and this run's options say of rubrics, as entries of the setting.
+    entries: Sequence[Mapping[str, Any]] = ()
     # The last --column for each name. It serves any later file that has such a column.
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The column whose scores went to the rubric overall.
     overall_column: str | None = None
     attributes: Sequence[str] = ()
     stored_rubrics: Sequence[str] = ()
-    # Whether latency and cost are read without being declared.
-    reads_measures: bool = False
+    # What this run's files have said so far, by rubric: its direction, and its cells' units.
+    directions: dict[str, bool] = field(default_factory=dict)
+    cell_units: dict[str, set[str]] = field(default_factory=dict)
+
+    @property
+    def declared_rubrics(self) -> list[str]:
+        return [str(entry.get("name")) for entry in self.entries]
 
 
 @dataclass
@@ -84,28 +98,47 @@ class Layout:
     setup: dict[str, list[Field]] = field(default_factory=dict)
     # The columns that may mark a failed call.
     marks: list[Field] = field(default_factory=list)
+    directions: list[Field] = field(default_factory=list)
     ignored: set[int] = field(default_factory=set)
+    # The columns that are not to be taken for what their names say, and the table's `parents`.
+    unfit: Collection[int] = ()
+    parents: Mapping[int, int] = field(default_factory=dict)
+    # The names of the score columns that hold a measure.
+    measures: set[str] = field(default_factory=set)
     has_chosen_scores: bool = False
 
     def unused(self) -> list[int]:
-        groups: list[Sequence[Field]] = [*self.fields.values(), *self.attributes.values()]
-        groups += [[*c.score, *c.explanation, *c.answer, *c.failure] for c in self.scores]
-        groups += [*self.setup.values(), self.marks]
+        """A column is used once a value inside it is. A reason stays one when it marks failures."""
+        groups: list[Sequence[Field]] = [*self.attributes.values(), *self.setup.values()]
+        groups += [fields for column, fields in self.fields.items() if column != ERROR]
+        groups += [[one] for one in self.fields.get(ERROR, []) if not self.is_reason(one)]
+        for c in self.scores:
+            groups += [c.score, c.explanation, c.answer, [mark.field for mark in c.failure]]
+        groups += [self.marks, self.directions]
         used = {one.position for fields in groups for one in fields} | self.ignored
+        used |= {self.parents[n] for n in used if n in self.parents}
         return [n for n, name in enumerate(self.header) if n not in used and name.strip()]
+
+    def is_reason(self, column: Field) -> bool:
+        return folded(self.name([column])).endswith(REASON_ENDINGS)
 
     def name(self, fields: Sequence[Field]) -> str:
         return ".".join([self.header[fields[0].position].strip(), *fields[0].keys])
 
-    def first_unused(self, names: str) -> list[Field]:
+    def first_unused(self, names: str, even_unfit: bool = False) -> list[Field]:
         found = (find_fields(self.header, name) for name in names.split())
-        unused = self.unused()
+        unused = [n for n in self.unused() if even_unfit or n not in self.unfit]
         return next((fields for fields in found if fields and fields[0].position in unused), [])
 
     def beside(self, fields: Sequence[Field], endings: Sequence[str]) -> list[Field]:
-        """The unused column that is named for another: tone_reason, for tone or tone_score."""
-        stems = [folded(self.name(fields)), folded(self.name(fields)).removesuffix("score")]
-        return self.first_unused(" ".join(stem + end for stem in stems if stem for end in endings))
+        """The unused column that is named for another: tone_reason, for tone or tone_score, and
+        tone.reason for tone.value."""
+        name = self.name(fields)
+        stems = [folded(name), folded(name).removesuffix("score")]
+        if fields[0].position in self.parents:
+            stems.append(folded(name.rpartition(".")[0]))
+        names = " ".join(stem + end for stem in stems if stem for end in endings)
+        return self.first_unused(names, even_unfit=True)
 
     def add_score(self, rubric: str | None, fields: list[Field]) -> None:
         self.scores.append(ScoreColumn(rubric, fields, self.beside(fields, REASON_ENDINGS)))
@@ -126,25 +159,34 @@ def renames_for(kind: Input, delivery: Delivery) -> dict[str, str]:
     return {c: theirs for name in names for c, theirs in delivery.renames.get(name, {}).items()}
 
 
-def lay_out(kind: Input, header: list[str], delivery: Delivery, memory: Memory) -> Layout:
-    layout = Layout(header)
+def lay_out(
+    kind: Input,
+    header: list[str],
+    delivery: Delivery,
+    memory: Memory,
+    unfit: Collection[int] = (),
+    parents: Mapping[int, int] | None = None,
+) -> Layout:
+    layout = Layout(header, unfit=unfit, parents=parents or {})
     renames = renames_for(kind, delivery)
     chosen = {**(memory.columns if kind is not LABELS else {}), **delivery.columns}
 
     def present(names: Sequence[str]) -> list[list[Field]]:
         return [fields for name in names if (fields := find_fields(header, name))]
 
+    left_out = set(map(folded, delivery.columns.get(IGNORE, [])))
+    chosen["score"] = [name for name in chosen.get("score", []) if folded(name) not in left_out]
     ignored = present([*memory.columns.get(IGNORE, []), *chosen.get(IGNORE, [])])
     layout.ignored = {one.position for fields in ignored for one in fields}
     releases = present(chosen.pop("release")) if len(chosen.get("release", [])) > 1 else []
     columns = columns_of(kind)
     for column in columns:
-        own = [f for f in present([column]) if f[0].position not in layout.ignored]
+        own = [f for f in present([column]) if f[0].position not in {*layout.ignored, *unfit}]
         names = [*chosen.get(column, []), *([renames[column]] if column in renames else [])]
         if found := present(names) + own:
             layout.fields[column] = found[0]
     if kind in (SCORES, RESULTS) and (marks := present(chosen.get(ERROR, []))):
-        layout.fields[ERROR] = marks[0]
+        layout.fields[ERROR] = [fields[0] for fields in marks]
 
     usual, named = layout.fields.pop("score", None), present(chosen.get("score", []))
     layout.has_chosen_scores = bool(named or "score" in renames)

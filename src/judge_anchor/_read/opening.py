@@ -8,16 +8,25 @@ from pathlib import Path
 
 import duckdb
 
-from judge_anchor._read import judge_columns, score_columns, tools
+from judge_anchor._read import directions, failures, judge_columns, score_columns, survey, tools
 from judge_anchor._read.delivery import Delivery, Source
 from judge_anchor._read.formats import documents, queries
 from judge_anchor._read.formats.delimited import TOO_LONG
-from judge_anchor._read.inputs import LABELS, OUTPUTS, RESULTS, SCORES, Input, find_fields
+from judge_anchor._read.inputs import (
+    LABELS,
+    OUTPUTS,
+    PREFERENCES,
+    RESULTS,
+    SCORES,
+    Input,
+    find_fields,
+)
 from judge_anchor._read.layout import Memory, lay_out
+from judge_anchor._read.pairwise import holds_verdicts
 from judge_anchor._read.sheet import Sheet
 from judge_anchor._read.tools import langfuse, promptfoo, ragas
 from judge_anchor._read.tools.records import ToolRun
-from judge_anchor.errors import BadInput
+from judge_anchor.errors import BadInput, Question, Unsettled
 
 
 def open_sheets(
@@ -28,11 +37,11 @@ def open_sheets(
     memory: Memory,
     copy: Path,
 ) -> Iterator[Sheet]:
-    """A file of results without scores is one of outputs, and Langfuse's scores hold labels too."""
+    """A file of results may turn out to hold pairwise verdicts, and Langfuse's scores labels."""
 
     def header_fit(line: list[str]) -> int:
         layout = lay_out(kind, line, delivery, memory)
-        return len(layout.fields) + bool(layout.scores)
+        return len(layout.fields) + bool(layout.scores) + 3 * holds_verdicts(line)
 
     def sheet(kind: Input, table: queries.Table, is_known_shape: bool = False) -> Sheet:
         layout = lay_out(kind, table.header, delivery, memory)
@@ -60,19 +69,26 @@ def open_sheets(
             yield sheet(part, langfuse.scores(db, table, part, delivery), True)
     elif kind in (OUTPUTS, RESULTS) and langfuse.holds_outputs(table):
         yield sheet(OUTPUTS, langfuse.outputs(db, table, delivery), True)
+    elif kind is RESULTS and holds_verdicts(table.header):
+        yield sheet(PREFERENCES, table)
     else:
         promptfoo.refuse_table(table.header)
         table = ragas.floored(table, delivery.tool == "ragas")
         plain = sheet(kind, table)
-        if kind is RESULTS and not db.execute(f"from {table.source} limit 1").fetchall():
-            raise BadInput("It has a header and no rows. Write or copy it again.")
         if kind in (SCORES, RESULTS):
-            judge_columns.set_marks_aside(plain)
+            survey.survey(
+                db,
+                plain,
+                lambda own, unfit: lay_out(kind, own.header, delivery, memory, unfit, own.parents),
+            )
+            failures.set_marks_aside(plain)
+            directions.set_aside(plain)
         if kind is not OUTPUTS:
-            score_columns.find_scores(db, plain, memory, delivery.tool == "ragas")
+            score_columns.find_scores(plain, memory, delivery.tool == "ragas", delivery.is_compared)
         if kind in (SCORES, RESULTS):
-            judge_columns.find_failures(db, plain)
-        yield sheet(OUTPUTS, table) if kind is RESULTS and not plain.layout.scores else plain
+            failures.find_failures(db, plain)
+            directions.assign(plain)
+        yield plain
 
 
 def _rows(document: documents.Row, kind: Input) -> list[documents.Row]:
@@ -98,17 +114,32 @@ def _of_run(
     return Sheet(source, copy, RESULTS, table, layout, run, True, run.notes, dict(run.rubrics))
 
 
+def _likely_encoding(path: Path) -> str:
+    """Only to offer it. Western text in UTF-16 has a zero in every other byte."""
+    with queries.open_file(path, "rb") as file:
+        start = file.read(4)
+    if start[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return "utf-16"
+    return {0: "utf-16-be", 1: "utf-16-le"}.get(start.find(0), "cp1252")
+
+
 @contextlib.contextmanager
 def naming(source: Source, encoding: str, copy: Path) -> Iterator[None]:
     """Turns whatever goes wrong with a file into a refusal that names it."""
     try:
         yield
     except UnicodeError:
-        raise BadInput(
+        text = (
             f"{source} is not {encoding.removesuffix('-sig').upper()} text. Name its encoding, as "
             "in --encoding cp1252 (Excel's CSV in Western Europe and the Americas) or --encoding "
             "utf-16, or save it as UTF-8."
-        ) from None
+        )
+        is_unstated = isinstance(source, Path) and encoding == "utf-8-sig"
+        answer = {"encoding": _likely_encoding(Path(str(source)))} if is_unstated else {}
+        raise Unsettled(Question(text, answer)) from None
+    except Unsettled as stop:
+        named = (one._replace(text=f"{source}: {one.text}") for one in stop.questions)
+        raise Unsettled(*named) from None
     except BadInput as error:
         raise BadInput(f"{source}: {error.message}") from None
     except (duckdb.InvalidInputException, gzip.BadGzipFile, zlib.error, EOFError) as error:

@@ -1,12 +1,12 @@
 """Rows of the table `incoming` that score one test case several times."""
 
-import shlex
+import re
 
 import duckdb
 
-from judge_anchor._read.inputs import RESULTS
+from judge_anchor._read.inputs import RESULTS, Field, words_of
 from judge_anchor._read.sheet import Sheet
-from judge_anchor.errors import BadInput
+from judge_anchor.errors import Question, Unsettled
 
 # What makes a score the same score, as far as a file's own rows can say.
 KEY = ("output_id", "app", "release", "rubric", "judge_version", "role", "run_id", "epoch")
@@ -30,7 +30,7 @@ def _repeats(db: duckdb.DuckDBPyConnection, key: list[str]) -> bool:
     return bool(db.execute(query).fetchall()[0][0])
 
 
-def refuse_unexplained(db: duckdb.DuckDBPyConnection, sheet: Sheet) -> None:
+def refuse_unexplained(db: duckdb.DuckDBPyConnection, sheet: Sheet, is_one_release: bool) -> None:
     """Stops where an unread column tells the repeated rows apart as a label would: with a few
     values, which most of the repeated cases go through. A latency or a row's own id has many."""
     layout, table = sheet.layout, sheet.table
@@ -41,7 +41,8 @@ def refuse_unexplained(db: duckdb.DuckDBPyConnection, sheet: Sheet) -> None:
             return
         key.append("input_text")
     case = f"hash({', '.join(table.text(layout.fields[name][0]) for name in key)})"
-    unread = layout.unused() + [fields[0].position for fields in layout.setup.values()]
+    unread = [n for n in layout.unused() if n not in table.parents.values()]
+    unread += [fields[0].position for fields in layout.setup.values()]
     if not unread:
         return
     cells = ", ".join(f"hash({table.expressions[n]})" for n in unread)
@@ -64,11 +65,32 @@ def refuse_unexplained(db: duckdb.DuckDBPyConnection, sheet: Sheet) -> None:
             and avg((value_count > 1)::int) filter (row_count > 1) >= 0.9
             and avg(value_count) filter (row_count > 1) >= total / 2
     """).fetchall()
-    if names := sorted(layout.header[position].strip() for (position,) in found):
-        name = shlex.quote(names[0][:100])
-        others = f" (so does {', '.join(names[1:])[:200]})" if names[1:] else ""
-        raise BadInput(
-            f"Test cases come several times, and the column {names[0][:100]} tells their rows "
-            f"apart{others}. Say what it holds, with one of --column release={name}, --column "
-            f"rubric={name}, --column judge_version={name}, or --column epoch={name} for repeats."
+    if positions := sorted((n for (n,) in found), key=layout.header.__getitem__):
+        name, *others = (layout.header[n].strip() for n in positions)
+        ours = _likely_use(sheet, positions[0], is_one_release)
+        also = f" (so does {', '.join(others)[:200]})" if others else ""
+        uses = [use for use in ("release", "rubric", "judge_version", "epoch") if use != ours]
+        text = (
+            f"Test cases come several times, and the column {name[:100]} tells their rows "
+            f"apart{also}. Is it the {ours}? If not, give instead one of "
+            f"{', '.join(f'--column {use}={name[:100]}' for use in uses)}. An epoch is a repeat."
         )
+        raise Unsettled(Question(text, {"columns": {ours: [name]}}))
+
+
+def _likely_use(sheet: Sheet, position: int, is_one_release: bool) -> str:
+    words, contents = words_of(sheet.layout.header[position]), sheet.sample.contents(position)
+    is_numbered = contents.share(contents.numbers) == 1 and not re.search("version|release", words)
+    likely = {
+        "judge_version": [Field(position)] in sheet.layout.setup.values()
+        or re.search(r"judge|rater|grader|annotator|reviewer", words),
+        "epoch": is_numbered or re.search(r"\b(run|seed|attempt|sample|iteration|try)\b", words),
+        "rubric": is_one_release
+        or (
+            re.search(r"name$|metric|check|dimension|aspect|criteri", words)
+            and not re.search(r"model|prompt|variant|version", words)
+        ),
+        "release": not is_one_release,
+    }
+    free = [use for use in likely if use not in sheet.layout.fields]
+    return next((use for use in free if likely[use]), "epoch")

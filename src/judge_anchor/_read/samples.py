@@ -1,74 +1,115 @@
-"""What the values of a column that nobody named suggest that it holds: scores, or text."""
+"""Some of a table's rows, and what the values of a column suggest that it holds."""
 
+import functools
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 import duckdb
 
+from judge_anchor._read import numbers, verdicts
 from judge_anchor._read.formats.queries import Table
-from judge_anchor._read.layout import Layout
+from judge_anchor._read.inputs import Field
 
-SAMPLE_ROWS = 10_000
-NO_ANSWER = ("", "-", "nan", "null", "none", "n/a", "#n/a", "na", "error", "timeout")
-TEXT_NAME = re.compile(r"text|input|output|question|answer|prompt|reply|message|content|body")
-
-
-class Contents(NamedTuple):
-    """Of the values that say anything, the shares that are of each kind."""
-
-    on_scale: float = 0
-    small_number: float = 0
-    one_to_five: float = 0
-    sentence: float = 0
-    varies: bool = False
+ROWS = 5_000
+CELL_LENGTH = 100
+MOSTLY = 0.8
+SENTENCE = re.compile(r"[^\W\d]\S*\s+\S+\s+\S*[^\W\d]")
 
 
-def likely_texts(db: duckdb.DuckDBPyConnection, table: Table, layout: Layout) -> list[str]:
-    return [
-        table.header[position].strip()
-        for position, found in contents(db, table, layout.unused(), is_hurried=True).items()
-        if found.sentence > 0.5
-        or (TEXT_NAME.search(table.header[position].lower()) and not found.small_number)
-    ]
+class Contents:
+    """A column's values in lower case, apart from those that say nothing, with their counts."""
+
+    def __init__(self, cells: Iterable[str]) -> None:
+        counts = Counter(map(str.lower, cells))
+        self.counts = {cell: n for cell, n in counts.items() if cell not in verdicts.NOT_JUDGED}
+
+    @functools.cached_property
+    def numbers(self) -> dict[str, float]:
+        found = ((cell, numbers.as_score(cell)) for cell in self.counts)
+        return {cell: number for cell, number in found if number is not None}
+
+    @functools.cached_property
+    def verdicts(self) -> dict[str, float]:
+        words = self.counts.keys() - self.numbers.keys()
+        return verdicts.values_of(words) if len(words) <= 50 else {}
+
+    def share(self, cells: Iterable[str]) -> float:
+        return sum(self.counts.get(cell, 0) for cell in cells) / (sum(self.counts.values()) or 1)
+
+    def between(self, low: float, high: float) -> list[str]:
+        return [cell for cell, n in self.numbers.items() if low - 1e-6 <= n <= high + 1e-6]
+
+    @property
+    def is_on_scale(self) -> bool:
+        """On the default one."""
+        return self.share([*self.between(0, 1), *verdicts.READ]) >= MOSTLY
+
+    @property
+    def is_words(self) -> bool:
+        return self.share(self.verdicts) >= MOSTLY
+
+    @property
+    def is_binary(self) -> bool:
+        return self.share([*self.between(0, 0), *self.between(1, 1), *verdicts.READ]) >= MOSTLY
+
+    @property
+    def is_numbering(self) -> bool:
+        """Whether it counts the rows, each once."""
+        whole = {number for number in self.numbers.values() if number.is_integer()}
+        return len(whole) > 5 and len(whole) == sum(self.counts.values()) > max(whole) - min(whole)
+
+    @property
+    def may_be_score(self) -> bool:
+        scored = [*self.between(-100, 100), *self.verdicts]
+        return self.share(scored) >= MOSTLY and not self.is_numbering
+
+    @property
+    def is_prose(self) -> bool:
+        return self.share(filter(SENTENCE.search, self.counts)) > 0.5
 
 
-def contents(
-    db: duckdb.DuckDBPyConnection, table: Table, positions: Sequence[int], is_hurried: bool = False
-) -> dict[int, Contents]:
-    """The sample does not depend on the rows' order, unless `is_hurried` takes the first ones."""
-    if not positions:
-        return {}
-    cells = ", ".join(f"left({table.expressions[n]}, 200)" for n in positions)
+@dataclass
+class Sample:
+    """Each column's cells, trimmed. A long one is cut, and ends in a hash of the whole."""
+
+    columns: Sequence[Sequence[str]] = ()
+    _contents: dict[int, Contents] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def cells(self, fields: Sequence[Field] | None) -> Sequence[str]:
+        """Blanks for a column that the table lacks."""
+        return self.columns[fields[0].position] if fields and self.columns else [""] * len(self)
+
+    def contents(self, position: int) -> Contents:
+        if position not in self._contents:
+            self._contents[position] = Contents(self.cells([Field(position)]))
+        return self._contents[position]
+
+
+def take(
+    db: duckdb.DuckDBPyConnection,
+    table: Table,
+    case: Sequence[Field] | None,
+    is_hurried: bool = False,
+) -> Sample:
+    """All rows of a small table. Of a large one, whole test cases by a hash of their `case`, so
+    that two files give the same ones, whatever their order. `is_hurried` takes the first rows."""
+    by_name = sorted(range(len(table.header)), key=table.header.__getitem__)
+    texts = ", ".join(f"{cell} as text_{n}" for n, cell in enumerate(table.expressions))
+    row = f"hash({', '.join(f'text_{n}' for n in by_name)})"
+    key = f"text_{case[0].position}" if case else "null"
+    order = "" if is_hurried else f"order by if({key} <> '', hash({key}), {row}), {row}"
+    cells = (
+        f"if(strlen(text_{n}) > {CELL_LENGTH}, "
+        f"left(text_{n}, {CELL_LENGTH}) || ' ' || hash(text_{n}), text_{n})"
+        for n in range(len(table.header))
+    )
     rows = db.execute(f"""
-        select
-            position,
-            avg(coalesce(
-                number between -1e-6 and 1 + 1e-6
-                or cell in ('pass', 'fail', 'true', 'false', 'yes', 'no'), false
-            )::int),
-            avg(coalesce(abs(number) <= 100, false)::int),
-            avg(coalesce(number between 1 and 5, false)::int),
-            avg(regexp_matches(cell, '\\pL\\S*\\s+\\S+\\s+\\S*\\pL')::int),
-            min(cell) <> max(cell)
-        from (
-            select position, cell, try_cast(replace(cell, ',', '.') as double) as number
-            from (
-                select unnest({list(positions)}) as position, lower(trim(unnest([{cells}]))) as cell
-                from (
-                    select * from {table.source}
-                    {"" if is_hurried else f"order by {_row_hash(table)}"}
-                    limit {SAMPLE_ROWS}
-                )
-            )
-        )
-        where cell not in {NO_ANSWER}
-        group by position
+        select {", ".join(cells)} from (select {texts} from {table.source})
+        {order} limit {ROWS}
     """).fetchall()
-    found = {position: Contents(*shares) for position, *shares in rows}
-    return {position: found.get(position, Contents()) for position in positions}
-
-
-def _row_hash(table: Table) -> str:
-    by_name = sorted(zip(table.header, table.expressions, strict=True))
-    return f"hash({', '.join(expression for _, expression in by_name)})"
+    return Sample([[(cell or "").strip() for cell in column] for column in zip(*rows, strict=True)])

@@ -1,11 +1,12 @@
 """Times as people and spreadsheets spell them, read as UTC."""
 
+import re
 from collections.abc import Sequence
 
 import duckdb
 
 from judge_anchor._read.formats.queries import quote
-from judge_anchor.errors import BadInput
+from judge_anchor.errors import BadInput, Question, Unsettled
 
 MONTH_NAMED = ["%d %b %Y", "%d-%b-%y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y", "%a, %d %b %Y"]
 YEAR_FIRST = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d"]
@@ -104,7 +105,6 @@ def _settle_order(db: duckdb.DuckDBPyConnection, column: str) -> str:
         return str(found[0][0]) if found[0][0] else None
 
     is_numeric = "coalesce(day_first, month_first) is not null"
-    flag = "--date-format %d/%m/%Y or --date-format %m/%d/%Y, spelt as the file spells its dates"
     if example("given is not null"):
         if misfit := example(f"given is null and {is_numeric}"):
             raise BadInput(f"{column} holds {misfit!r}, which does not fit --date-format.")
@@ -118,11 +118,19 @@ def _settle_order(db: duckdb.DuckDBPyConnection, column: str) -> str:
         )
     for other in fitting[1:]:
         if unclear := example(f"{fitting[0]} <> {other} and {is_numeric}"):
-            raise BadInput(
-                f"{column} is ambiguous: {unclear!r} does not show which number is the day and "
-                f"which the month or year. Settle it with {flag}."
-            )
+            raise Unsettled(_order_question(column, unclear, fitting[0]))
     return f"case when {is_numeric} then {fitting[0]} end"
+
+
+def _order_question(column: str, spelling: str, order: str) -> Question:
+    day = re.match(r"\d+(\D)\d+\D(\d+)", spelling)
+    assert day
+    likely = ORDERS[order][-1 if len(day[2]) == 4 else 0].replace("/", day[1])
+    text = (
+        f"{column} is ambiguous: {spelling!r} does not show which number is the day and which the "
+        f"month or year. Is it {likely}? If not, give --date-format as the file spells its dates."
+    )
+    return Question(text, {"date_format": [likely]})
 
 
 def _refuse_unreadable(db: duckdb.DuckDBPyConnection, column: str) -> None:

@@ -92,11 +92,10 @@ def _load(
     overall_column = state.get("overall_column")
     if "overall_column" not in state and "first_day" in state:
         overall_column = folder.state.get("columns", {}).get(SCORES.name, {}).get("score", "score")
-    declared = [*delivery.lower_is_better, *delivery.higher_is_better, *delivery.units]
-    declared += [str(entry.get("name")) for entry in entries(settings.get("rubrics"))]
     named = attributes.declared(settings)
-    memory = Memory(declared, state.get("result_columns", {}), overall_column, named)
-    memory.reads_measures = bool(delivery.sides)
+    memory = Memory(
+        entries(settings.get("rubrics")), state.get("result_columns", {}), overall_column, named
+    )
     loaded = load(db, dataclasses.replace(delivery, renames=state.get("columns", {})), say, memory)
     if named:
         kept = sorted({*state.get("attributes", []), *named})
@@ -122,7 +121,10 @@ def _settle_rubrics(
     stored = schema.rubrics(db)
     stated = rubrics.directions(delivery, stored)
     from_tools = loaded.rubrics | rubrics.measures(delivery, stored)
-    setting = rubrics.settle(settings.get("rubrics"), state, from_tools, stated, stored)
+    setting = rubrics.with_scales(
+        settings.get("rubrics"), state.setdefault("scales", []), delivery, stored
+    )
+    setting = rubrics.settle(setting, state, from_tools, stated, stored)
     if setting or "rubrics" in settings:
         settings["rubrics"] = setting
 

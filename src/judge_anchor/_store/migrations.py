@@ -11,7 +11,7 @@ TO_FORMAT_3 = r"""
     update files.outputs set case_hint = case
         when bare_id(output_id, release) ^@ (cluster_id || '#') then cluster_id
         when not is_qualified(output_id, release) then
-            case when cluster_id in (output_id, text_id(input_text)) then cluster_id end
+            case when cluster_id in (output_id, former_text_id(input_text)) then cluster_id end
         when bare_id(output_id, release) ^@ (app || '/' || cluster_id) then cluster_id
         else regexp_replace(bare_id(output_id, release), '#\d+$', '')
     end

@@ -9,6 +9,7 @@ import duckdb
 
 from judge_anchor._read.inputs import INPUTS, OUTPUTS, PREFERENCES, SCORES, TIMES, Input
 from judge_anchor._store import migrations
+from judge_anchor._store.loading import texts
 from judge_anchor.errors import Unfinished
 
 SCHEMA = "files"
@@ -17,24 +18,6 @@ FORMER_IDS = f"{SCHEMA}.former_ids"
 # Starts a score_id that the file stated. Any other only tells repeats apart.
 STATED = "id:"
 MEMORY_LIMIT = "1GB"
-MACROS = r"""
-    create or replace temp macro is_qualified(id, release) as
-        coalesce(id ^@ (release || ':'), false);
-
-    create or replace temp macro bare_id(id, release) as
-        if(is_qualified(id, release), substr(id, length(release) + 2), id);
-
-    create or replace temp macro full_id(id, release) as
-        coalesce(release || ':' || bare_id(id, release), id);
-
-    -- An id may be shown where the text is not, and outlives its erasure.
-    create or replace temp macro text_id(text) as
-        nullif(regexp_replace(replace(text, chr(13), ''), '^\s+|\s+$', '', 'g'), '')
-        .sha256().substr(1, 16);
-
-    -- pandas keeps whole numbers as floats once one is missing, and writes 7 as 7.0.
-    create or replace temp macro whole_id(id) as regexp_replace(id, '^(-?\d+)\.0+$', '\1');
-"""
 
 
 @contextlib.contextmanager
@@ -72,7 +55,7 @@ def create_tables(db: duckdb.DuckDBPyConnection) -> None:
                 db.execute(f"alter table {table(kind)} add column {column} {types[column]}")
         is_old |= kind is OUTPUTS and "case_hint" not in present
     db.execute(f"create table if not exists {FORMER_IDS} (output_id text, other_id text)")
-    db.execute(MACROS)
+    db.execute(texts.MACROS)
     if is_old:
         migrations.to_format_3(db)
 
@@ -95,11 +78,6 @@ def first_day(db: duckdb.DuckDBPyConnection) -> dt.date | None:
     day: dt.date | None
     [(day,)] = db.execute(f"select min(created_at)::date from {table(OUTPUTS)}").fetchall()
     return day
-
-
-def text_hash(column: str) -> str:
-    """What two texts are compared by, so that a join need not hold them. Null where none is."""
-    return f"if({column} <> '', hash(trim(replace({column}, chr(13), ''))), null)"
 
 
 def count(db: duckdb.DuckDBPyConnection, statement: str) -> int:

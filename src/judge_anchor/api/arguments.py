@@ -112,6 +112,9 @@ def delivery_of(
     lower_is_better: Names = (),
     higher_is_better: Names = (),
     units: Mapping[str, str] | None = None,
+    scales: Mapping[str, Names] | None = None,
+    pass_at: Mapping[str, float] | None = None,
+    decimal_mark: str | None = None,
 ) -> Delivery:
     return Delivery(
         files,
@@ -126,6 +129,9 @@ def delivery_of(
         lower_is_better=several(lower_is_better),
         higher_is_better=several(higher_is_better),
         units=units or {},
+        scales={name: several(spelt) for name, spelt in (scales or {}).items()},
+        pass_at=pass_at or {},
+        decimal_mark=decimal_mark,
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import glob
 import os
 from collections.abc import Mapping
@@ -10,8 +11,9 @@ from typing import Any
 
 from judge_anchor._engine import scratch
 from judge_anchor._engine.opening import find_folder
-from judge_anchor._findings import comparing, planning
+from judge_anchor._findings import advice, comparing, planning
 from judge_anchor._findings.comparison import MAX_MISSING, Limits
+from judge_anchor._findings.options import as_options
 from judge_anchor._read.delivery import Delivery, Frame, Source
 from judge_anchor._read.formats.queries import DELIMITED, JSON, WORKBOOKS, suffix_of
 from judge_anchor._render import terminal
@@ -66,8 +68,6 @@ def compare(
             names = [str(name) for _, name in given]
             base = str(bases[0][1]) if bases else None
             return Comparison(**vars(comparing.compare(project, names, base, allowed, app)))
-    if not bases:
-        raise BadInput("Which is the base? Name its file or release with --against.")
     with turn():
         delivery = delivery_of(
             {"results": list(files), "preferences": sources(preferences, "preferences")}, **options
@@ -77,8 +77,11 @@ def compare(
         if start:
             files = _beside(start, files)
         # Where the base is no file and no stored release, the files name their own releases.
-        if start or not isinstance(bases[0][1], str):
+        if start or (not isinstance(bases[0][1], str) if bases else len(files) > 1):
             delivery.sides = files
+        elif bases:
+            delivery.base = str(bases[0][1])
+        delivery.is_compared, delivery.lacks_base = True, not bases
         with scratch.loaded(delivery, lambda path: config_for(config, path), start) as loaded:
             project, intake = loaded
             base, *others = _releases(bases[0][1], delivery, intake) or [str(against)]
@@ -90,6 +93,14 @@ def compare(
             names = [n for _, side in given for n in _releases(side, delivery, intake) if n != base]
             said = [*intake.loaded.warnings, *intake.loaded.notes]
             compared = comparing.compare_loaded(project, names, base, allowed, app, said)
+    if not start:
+        paths = {name: side for side, name in delivery.sides.items() if isinstance(side, Path)}
+        typed = {"tolerance": tolerance or None, "limits": limits, "app": app, **options}
+        typed["max_missing"] = None if max_missing == MAX_MISSING else max_missing
+        typed["encoding"] = None if delivery.encoding == "utf-8-sig" else delivery.encoding
+        typed["config"] = None if isinstance(config, Mapping) else config
+        steps = advice.for_compared_files(compared.steps, paths, list(as_options(typed)))
+        compared = dataclasses.replace(compared, next_steps=steps)
     return Comparison(**vars(compared))
 
 
@@ -114,7 +125,7 @@ def plan(
             delivery = delivery_of(
                 {"results": list(files) or sources(list(results), "results")}, **options
             )
-            delivery.sides = files
+            delivery.sides, delivery.is_compared = files, True
             with scratch.loaded(delivery, lambda path: config_for(config, path)) as (project, _):
                 if results:
                     project.build(planning.NEEDED)

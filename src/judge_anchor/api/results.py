@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from judge_anchor._demo.folders import DEMO_DIR, prepare
+from judge_anchor._engine import scratch
 from judge_anchor._engine.folder_build import built
 from judge_anchor._engine.opening import DEFAULT_DIR
 from judge_anchor._engine.running import counting_as_load, folder_for
@@ -17,12 +18,14 @@ from judge_anchor._findings.reading import reading
 from judge_anchor._judges.listener import SILENT, Listener
 from judge_anchor._read.config import Config
 from judge_anchor._read.delivery import Delivery
+from judge_anchor._render.columns import columns_text
 from judge_anchor._render.page.layout import render_page
 from judge_anchor._render.report import write_report
 from judge_anchor._render.sheets import LabelSheet
-from judge_anchor._results import Comparison, Marts, Printout, Status
+from judge_anchor._results import Comparison, Marts, Printout, Status, Told
 from judge_anchor._store.folder import Folder
 from judge_anchor._store.intake import Edit
+from judge_anchor._wording import paragraph, printable
 from judge_anchor.api.arguments import (
     Data,
     File,
@@ -82,18 +85,24 @@ def run(
     lower_is_better: Names = (),
     higher_is_better: Names = (),
     units: Mapping[str, str] | None = None,
+    scales: Mapping[str, Names] | None = None,
+    pass_at: Mapping[str, float] | None = None,
+    decimal_mark: str | None = None,
+    dry_run: bool = False,
     **watching: Any,
-) -> Results:
+) -> Any:
     """Adds DataFrames or files to the folder `dir`, builds its marts and writes its report.
 
     `results` hold outputs and scores together. `columns` gives your name for each of ours, and for
     `score` may give several, each of which is a rubric. `tool` is the command's --from.
+    It gives Results. A `dry_run` stores nothing, and gives a Told: what each column is taken as.
 
     As `demo` does, it also takes a `listener`; `on_answer`, which is called with a Printout before
     the report is drawn; and `marts`, the names of those to keep in the Results, by default all."""
     given = {"results": results, "outputs": outputs, "scores": scores, "human_labels": labels}
     given["preferences"] = preferences
-    with turn(), counting_as_load(path_of(dir), named(list(given.values()))):
+    files = "" if dry_run else named(list(given.values()))
+    with turn(), counting_as_load(path_of(dir), files):
         delivery = delivery_of(
             {name: sources(data, name.replace("_", " ")) for name, data in given.items()},
             release=release,
@@ -107,10 +116,25 @@ def run(
             lower_is_better=lower_is_better,
             higher_is_better=higher_is_better,
             units=units,
+            scales=scales,
+            pass_at=pass_at,
+            decimal_mark=decimal_mark,
         )
         folder = folder_for(path_of(dir), delivery)
+        if dry_run:
+            return _dry_run(folder, delivery, config)
         settings = config_for(config, folder.path)
     return answer(folder, delivery, settings, **watching)
+
+
+def _dry_run(folder: Folder, delivery: Delivery, config: File | Mapping[str, Any] | None) -> Told:
+    delivery.is_dry_run = True
+    start = folder if folder.warehouse.exists() else None
+    with scratch.loaded(delivery, lambda path: config_for(config, path), start) as (_, intake):
+        found = intake.loaded
+    remarks = [*map(paragraph, found.warnings + found.notes), "Nothing was stored."]
+    text = "\n\n".join([columns_text(found.columns), "\n".join(remarks)])
+    return Told([account._asdict() for account in found.columns], printable(text))
 
 
 def demo(

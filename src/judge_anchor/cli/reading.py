@@ -1,11 +1,18 @@
 """The options of every command that reads a user's files."""
 
+import functools
+import shlex
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
+from judge_anchor._findings.options import as_options
+from judge_anchor._render.columns import columns_text
+from judge_anchor._wording import printable
 from judge_anchor.api import TOOLS
+from judge_anchor.errors import BadInput, Unsettled
 
 
 def pairs(
@@ -24,6 +31,23 @@ def _columns(
     for ours, _, theirs in (pair.partition("=") for pair in dict.fromkeys(given)):
         columns.setdefault(ours.strip(), []).append(theirs)
     return columns
+
+
+def amounts(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, float | None]:
+    named = pairs(context, option, given)
+    return {name: click.FLOAT(amount, option, context) for name, amount in named.items()}
+
+
+def _scales(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, list[str]]:
+    scales: dict[str, list[str]] = {}
+    for one in given:
+        [(name, scale)] = pairs(context, option, (one,)).items()
+        scales.setdefault(name, []).append(scale)
+    return scales
 
 
 OPTIONS = [
@@ -55,6 +79,24 @@ OPTIONS = [
         help="A rubric whose high scores are the good ones. Repeatable, and remembered.",
     ),
     click.option(
+        "--scale",
+        "scales",
+        multiple=True,
+        metavar="NAME=SCALE",
+        callback=_scales,
+        help="A rubric's scale: 1..5 or wrong:0,right:1, and @JUDGE for one judge's. Remembered.",
+    ),
+    click.option(
+        "--pass-at",
+        multiple=True,
+        metavar="NAME=SCORE",
+        callback=amounts,
+        help="The score that passes. By default, the middle of the scale. Remembered.",
+    ),
+    click.option(
+        "--decimal-mark", type=click.Choice([".", ","]), help="Where 1,234 or 1.234 is unclear."
+    ),
+    click.option(
         "--config",
         type=click.Path(path_type=Path),
         help="YAML with the package's vars, and under `columns` your own column names.",
@@ -73,6 +115,27 @@ OPTIONS = [
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options. A stop ends with the command as it was typed, and the likely answers."""
+
+    @functools.wraps(command)
+    def asking(**options: Any) -> None:
+        try:
+            command(**options)
+        except Unsettled as stop:
+            if stop.reading:
+                click.echo(printable(columns_text(stop.reading)) + "\n")
+            lines = [printable(stop.findings)]
+            if stop.arguments:
+                typed, answers = (
+                    click.get_current_context().meta["words"],
+                    as_options(stop.arguments),
+                )
+                end = typed.index("--") if "--" in typed else len(typed)
+                whole = shlex.join(["judge-anchor", *typed[:end], *answers, *typed[end:]])
+                lines += ["If that is right, run:", f"  {printable(whole)}"]
+            raise BadInput("\n".join(lines)) from None
+
+    decorated: Callable[..., None] = asking
     for option in reversed(OPTIONS):
-        command = option(command)
-    return command
+        decorated = option(decorated)
+    return decorated

@@ -73,9 +73,8 @@ def test_what_was_assumed_is_said(deliver):
 
 
 def test_chosen_columns_are_the_rubrics_and_a_wrong_name_is_refused(loader, deliver):
-    deliver(
-        R1, release="a", columns={"score": ["latency", "Faithfulness"], "segment": ["response"]}
-    )
+    columns = {"score": ["latency", "Faithfulness"], "segment": ["response"]}
+    deliver(R1, release="a", columns=columns, lower_is_better=["latency"])
     assert loader.rows("scores", "distinct rubric") == [("faithfulness",), ("latency",)]
     assert loader.rows("outputs", "distinct segment") == [("Tomorrow.",)]
     with pytest.raises(BadInput, match="--column score=tone: there is no column tone"):
@@ -87,7 +86,7 @@ def test_chosen_columns_are_the_rubrics_and_a_wrong_name_is_refused(loader, deli
     [
         ({"columns": {"grade": ["x"]}}, "your own name on the right"),
         ({"columns": {"score": [""]}}, "needs your column's name"),
-        ({"columns": {"rubric": ["a", "b"]}}, "Only score, release and ignore may be"),
+        ({"columns": {"rubric": ["a", "b"]}}, "Only score, release, error and ignore may be"),
         ({"release": " "}, "--release is blank"),
         ({"tool": "excel"}, "no reader for excel"),
     ],

@@ -32,6 +32,9 @@ class Table:
     notes: list[str] = field(default_factory=list)
     # What a spreadsheet shows above the first row: the header, and any title.
     rows_above: int = 0
+    separator: str | None = None
+    # For a value inside another column, by position: that column's.
+    parents: dict[int, int] = field(default_factory=dict)
 
     def text(self, field: Field) -> str:
         """A column, or what its keys lead to, as SQL."""
@@ -113,7 +116,9 @@ def _delimited(path: Path, header: Header) -> Table:
         columns = {dict.fromkeys(names, "text")},
         max_line_size = {ROW_LIMIT + 2}, buffer_size = {2 * ROW_LIMIT}
     )"""
-    return Table(header.names, names, source, rows_above=header.line_number)
+    return Table(
+        header.names, names, source, rows_above=header.line_number, separator=header.separator
+    )
 
 
 def _json(db: duckdb.DuckDBPyConnection, path: Path) -> Table:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import duckdb
 
 from judge_anchor._read.inputs import OUTPUTS, SCORES, Input
-from judge_anchor._store.schema import STATED, count, table, text_hash
+from judge_anchor._store.loading.texts import text_hash
+from judge_anchor._store.schema import STATED, count, table
 
 
 def apply(db: duckdb.DuckDBPyConnection, kind: Input, load_id: int, replace: bool) -> Iterator[str]:

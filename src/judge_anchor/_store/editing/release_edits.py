@@ -10,7 +10,7 @@ from judge_anchor._read.inputs import INPUTS, LABELS, OUTPUTS, SCORES
 from judge_anchor._read.layout import listed
 from judge_anchor._store import schema
 from judge_anchor._store.editing import erasure
-from judge_anchor._store.loading import preferences
+from judge_anchor._store.loading import preferences, texts
 from judge_anchor.errors import BadInput
 
 RELEASES = f"""
@@ -31,7 +31,7 @@ def drop_replaced(
 ) -> Iterator[str]:
     """Removes the earlier outputs of releases whose answers `new` replaces. Where it has other text
     for most of a release's ids, or that `is_asked` for, it replaces the whole release."""
-    text = schema.text_hash("output_text")
+    text = texts.text_hash("output_text")
     db.execute(f"""
         create or replace temp table replaced as
         with given as (

@@ -5,53 +5,42 @@ import duckdb
 
 from judge_anchor._read.inputs import OUTPUTS
 from judge_anchor._store import schema
+from judge_anchor._store.loading import texts
 from judge_anchor.errors import BadInput
 
 SCORE_KEY = "rubric, judge_version, role, run_id, epoch"
 
 
-def drop_totals(db: duckdb.DuckDBPyConnection) -> int:
-    """A spreadsheet's closing rows sum up the others, and are no test case. Gives how many went."""
-    return schema.count(
-        db,
-        """
-        delete from incoming
-        where regexp_full_match(
-                lower(trim(coalesce(output_id, input_text))),
-                '(grand )?(totals?|sum|average|mean):?'
-            )
-            and coalesce(output_text, '') = ''
-            and position > (select max(position) - 3 from incoming)
-        """,
-    )
-
-
 def identify(db: duckdb.DuckDBPyConnection) -> None:
     """Ids for rows that have none. The input text is the test case; outside a release, each time
     that it was asked is an output of its own. Rows without that text pair with nothing."""
-    db.execute("""
+    is_case = "(release || text_id(input_text)) is not null"
+    text = f"""if({is_case}, input_text, concat_ws(
+        '|', release, input_text, output_text, coalesce(created_at, scored_at)
+    ))"""
+    db.execute(f"""
         update incoming set
             cluster_id = coalesce(cluster_id, text_id(input_text)),
             case_hint = text_id(input_text),
-            output_id = case
-                when (release || text_id(input_text)) is not null then text_id(input_text)
-                else text_id(concat_ws(
-                    '|', release, input_text, output_text, coalesce(created_at, scored_at)
-                ))
-            end
+            output_id = text_id({text})
+        where not has_id
     """)
+    texts.keep_stored_ids(db, text)
 
 
-def number(
-    db: duckdb.DuckDBPyConnection, is_by_epoch: bool, is_by_row: bool, is_test: bool
-) -> None:
+def number(db: duckdb.DuckDBPyConnection, is_by_epoch: bool, is_by_row: str, is_test: bool) -> None:
     """Several answers to one test case are outputs of their own in one cluster: the second has #2
-    after its id. Rows with an id hold other answers where their texts differ. In a test run, an
-    id is a test case from the start."""
+    after its id. Rows hold other answers where their texts differ, and where the condition
+    `is_by_row` holds, each row does. In a test run, an id is a test case from the start."""
     case = "release, app, output_id"
-    is_case = f"{not is_by_row} and (total > 1 or release is not null)"
+    is_case = f"not {is_by_row} and (total > 1 or release is not null)"
     hint = f"case when {is_case} then bare_id(output_id, release) end"
-    occurrence = f"row_number() over (partition by {case}, {SCORE_KEY}, text order by position)"
+    # Without any text, nothing shows that the rows of two runs or trials are about one answer.
+    is_known = "coalesce(input_text, output_text, replay_of) is not null or role is not null"
+    key = f"rubric, judge_version, role, if({is_known}, (run_id, epoch), null)"
+    occurrence = f"row_number() over (partition by {case}, {key}, text, question order by position)"
+    occurrence = "1" if is_by_row == "false" else f"if({is_by_row}, {occurrence}, 1)"
+    text, question = (texts.text_hash(column) for column in ("output_text", "input_text"))
     first_epoch = f"min(epoch_number) over (partition by {case}, text)"
     # Where each epoch of a case has one text and they differ, even two alike are two answers.
     own = f"over (partition by {case})"
@@ -65,10 +54,8 @@ def number(
             select
                 *,
                 try_cast(epoch as double) as epoch_number,
-                coalesce(
-                    {schema.text_hash("output_text")},
-                    min({schema.text_hash("output_text")}) over (partition by {case})
-                ) as text
+                coalesce({text}, min({text}) over (partition by {case})) as text,
+                coalesce({question}, min({question}) over (partition by {case})) as question
             from incoming
         ),
 
@@ -76,8 +63,8 @@ def number(
             select
                 *,
                 if({is_by_epoch} or {are_trials}, epoch_number, {first_epoch}) as answer_epoch,
-                {occurrence if is_by_row else 1} as occurrence,
-                min(text_id(output_text)) over (partition by {case}, text) as text_order
+                {occurrence} as occurrence,
+                min(former_text_id(output_text)) over (partition by {case}, text) as text_order
             from texts
         ),
 
@@ -85,15 +72,17 @@ def number(
             select
                 *,
                 dense_rank() over (
-                    partition by {case} order by answer_epoch, text_order, occurrence
+                    partition by {case} order by answer_epoch, text_order, question, occurrence
                 ) as number,
-                count(distinct (answer_epoch, text_order, occurrence)) over (
+                count(distinct (answer_epoch, text_order, question, occurrence)) over (
                     partition by {case}
                 ) as total
             from answers
         )
 
-        select * exclude (epoch_number, text, answer_epoch, occurrence, text_order, total) replace (
+        select * exclude (
+            epoch_number, text, question, answer_epoch, occurrence, text_order, total
+        ) replace (
             output_id || if(number > 1, '#' || number, '') as output_id,
             coalesce(cluster_id, case_id, {hint}) as cluster_id,
             coalesce(case_hint, if(case_id is null, {hint}, null)) as case_hint,
@@ -115,7 +104,7 @@ def refuse_hidden_releases(db: duckdb.DuckDBPyConnection, has_scores: bool) -> N
         from (
             select
                 output_id,
-                count(distinct hash(output_text)) filter (output_text <> '') > 1
+                count(distinct {texts.text_hash("output_text")}) > 1
                 and count(distinct {time}) > 1 as is_reused
             from {unreleased}
             group by output_id
@@ -141,6 +130,24 @@ def unexplained_repeats(db: duckdb.DuckDBPyConnection) -> int:
         )
         """,
     )
+
+
+def keep_equal_repeats(db: duckdb.DuckDBPyConnection) -> None:
+    """The package counts copies of a row once. In a file where one answer's rows differ in their
+    scores, equal ones are repeats too: pass, pass and fail are two in three."""
+    key = f"output_id, scored_at, {SCORE_KEY}"
+    differing = f"select 1 from incoming group by {key} having min(score) <> max(score) limit 1"
+    if db.execute(differing).fetchall():
+        db.execute(f"""
+            update incoming set tie = hash(tie, copies.copy)
+            from (
+                select
+                    rowid as row_id,
+                    row_number() over (partition by {key}, tie, score order by position) as copy
+                from incoming where epoch is null
+            ) as copies
+            where incoming.rowid = row_id and copies.copy > 1
+        """)
 
 
 def gather_outputs(db: duckdb.DuckDBPyConnection, keeps_times: bool) -> None:

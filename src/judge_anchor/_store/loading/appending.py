@@ -10,7 +10,7 @@ from judge_anchor._read import cells
 from judge_anchor._read.delivery import Delivery
 from judge_anchor._read.formats.queries import quote
 from judge_anchor._read.inputs import LABELS, OUTPUTS, RESULTS, SCORES, Input
-from judge_anchor._read.layout import columns_of, listed, missing_column
+from judge_anchor._read.layout import Memory, columns_of, listed, missing_column
 from judge_anchor._read.sheet import Sheet
 from judge_anchor._store import schema
 from judge_anchor._store.editing import release_edits
@@ -24,7 +24,10 @@ from judge_anchor._store.loading import (
     replays,
     reused_ids,
     table_judges,
+    texts,
+    totals,
 )
+from judge_anchor.errors import Unfinished
 
 # A file's own id holds for one output, as many files number their rows from 1.
 SCORE_ID = f"""case
@@ -40,8 +43,9 @@ class Appender:
     """The views known_outputs and known_scores hold what is stored and will stay. `releases` has
     the first time of each release whose answers each sheet brought."""
 
-    def __init__(self, db: duckdb.DuckDBPyConnection, delivery: Delivery) -> None:
+    def __init__(self, db: duckdb.DuckDBPyConnection, delivery: Delivery, memory: Memory) -> None:
         self.db = db
+        self.memory = memory
         self.delivery = delivery
         self.load_id = schema.next_load_id(db)
         self.now = dt.datetime.now(dt.UTC).replace(tzinfo=None)
@@ -67,7 +71,7 @@ class Appender:
         for column in sheet.kind.required:
             if column not in found:
                 raise missing_column(sheet.kind, column, sheet.table.header, self.delivery)
-        cells.copy_rows(self.db, sheet, self.delivery)
+        cells.copy_rows(self.db, sheet, self.delivery, self.memory)
         if sheet.kind is LABELS:
             sheet.notes += labels.settle(self.db, sheet)
         self._apply_options(sheet)
@@ -104,6 +108,8 @@ class Appender:
         output_ids.settle(self.db, [*fields], "true" if is_whole else "release is not null")
         if sheet.kind is not RESULTS and "output_id" not in fields:
             self.db.execute("update incoming set output_id = text_id(input_text)")
+            if sheet.kind is OUTPUTS:
+                texts.keep_stored_ids(self.db, "input_text")
 
     def _outputs(self, sheet: Sheet) -> int:
         answers.refuse_hidden_releases(self.db, has_scores=False)
@@ -128,8 +134,9 @@ class Appender:
 
     def _results(self, sheet: Sheet) -> dict[Input, int]:
         db = self.db
-        if not sheet.run and answers.drop_totals(db):
+        if not sheet.run and totals.drop(db):
             sheet.notes.append(f"The closing row of totals in {sheet.source} was left out.")
+        row_count = schema.count(db, "select count(*) from incoming")
         if self._has("replay_of is null"):
             self._name_traffic(sheet)
         else:
@@ -150,6 +157,7 @@ class Appender:
             OUTPUTS: schema.count(db, "select count(*) from incoming_outputs"),
             SCORES: self._insert_scores(sheet),
         }
+        self._check_none_lost(sheet, row_count)
         self._note_releases(f"""
             select settled_release as release, settled_created_at as created_at
             from incoming_outputs
@@ -161,6 +169,17 @@ class Appender:
             values = {"score": "human_label", "file_row": "null"}
             counts[LABELS] = self._insert(LABELS, labelled, source, values)
         return counts
+
+    def _check_none_lost(self, sheet: Sheet, row_count: int) -> None:
+        """Each score that was read is now that of a stored output."""
+        stored = (
+            f"select count(*) from incoming semi join {schema.table(OUTPUTS)} using (output_id)"
+        )
+        if (count := schema.count(self.db, stored)) != row_count:
+            raise Unfinished(
+                f"{sheet.source} has {row_count:,} scores, and {count:,} belong to an answer. "
+                "Nothing was stored. Give each row an id, and name it with --column output_id=."
+            )
 
     def _name_traffic(self, sheet: Sheet) -> None:
         db = self.db
@@ -208,10 +227,11 @@ class Appender:
             return sheet.run is not None and not (self.delivery.release or sheet.run.release)
         name = releases.name_of_file(sheet.source, self.delivery.files[RESULTS.name])
         self.db.execute(f"update incoming set release = {quote(name)}")
-        sheet.notes.append(
-            "A file with no release and no times is a release, named after the file. "
-            "--release NAME gives another name."
-        )
+        if not self.delivery.is_compared:
+            sheet.notes.append(
+                "A file with no release and no times is a release, named after the file. "
+                "--release NAME gives another name."
+            )
         return True
 
     def _rescores_bare(self) -> bool:
@@ -224,25 +244,39 @@ class Appender:
         has_ids = "output_id" in fields
         if has_ids and not sheet.run:
             answers.refuse_hidden_releases(db, has_scores=True)
-        if not has_ids:
+        if unnamed := schema.count(
+            db, "select count(distinct position) from incoming where not has_id"
+        ):
             answers.identify(db)
+        if unnamed and has_ids:
+            sheet.notes.append(
+                f"{unnamed:,} row(s) of {sheet.source} have no id. Each is an answer all the same, "
+                "and its input text, if it has one, is the test case."
+            )
+        elif unnamed:
             sheet.notes.append(
                 "There is no id, so the input text is the test case."
                 if "input_text" in fields
                 else "There is no id and no input text, so no row pairs with another release's."
             )
         is_comparable = not sheet.run and (has_ids or "input_text" in fields)
-        if is_comparable and (count := answers.unexplained_repeats(db)):
+        if count := is_comparable and answers.unexplained_repeats(db):
+            where = "" if self.delivery.is_compared else ", in a new --dir"
             sheet.notes.append(
                 f"{count:,} test case(s) come several times, and were read as repeats. If a column "
                 "tells releases or rubrics apart, name it with --column release=<your column> or "
-                "--column rubric=<your column>, in a new --dir."
+                f"--column rubric=<your column>{where}."
             )
         # Rows with no times and no conversations are a test run, and not live traffic.
         is_test = (not is_timed or bool(self.delivery.sides)) and "cluster_id" not in fields
         answers.number(
-            db, is_by_epoch=sheet.run is not None, is_by_row=not has_ids, is_test=is_test
+            db,
+            is_by_epoch=sheet.run is not None,
+            is_by_row="(not has_id)" if unnamed else "false",
+            is_test=is_test,
         )
+        if count:
+            answers.keep_equal_repeats(db)
         output_ids.qualify(db)
 
     def _date_outputs(self, sheet: Sheet) -> None:

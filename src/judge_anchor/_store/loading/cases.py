@@ -41,7 +41,7 @@ def pair_by_text(db: duckdb.DuckDBPyConnection) -> list[str]:
                     release,
                     (case_hint is not null, created_at, output_id) as rank,
                     coalesce(case_hint, case_id) as case_id,
-                    hash(app, trim(replace(input_text, chr(13), ''))) as input
+                    hash(app, same_text(input_text)) as input
                 from files.outputs
                 where release is not null and input_text <> ''
                     and coalesce(case_hint, case_id) is not null

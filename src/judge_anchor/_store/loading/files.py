@@ -1,6 +1,8 @@
 """Files into the store: all of a run's, or none if one cannot be read."""
 
+import copy
 import datetime as dt
+import re
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,54 +11,108 @@ from typing import Any
 
 import duckdb
 
-from judge_anchor._read import opening, samples, score_columns
+from judge_anchor._read import accounts, doubts, opening, samples, score_columns, survey
 from judge_anchor._read.delivery import Delivery, Source
-from judge_anchor._read.inputs import INPUTS, LABELS, OUTPUTS, RESULTS, SCORES, Input, find_fields
-from judge_anchor._read.layout import Memory, listed, missing_column
+from judge_anchor._read.inputs import (
+    INPUTS,
+    LABELS,
+    OUTPUTS,
+    PREFERENCES,
+    RESULTS,
+    SCORES,
+    Input,
+    find_fields,
+)
+from judge_anchor._read.layout import Memory, lay_out, listed, missing_column
 from judge_anchor._read.sheet import Sheet
 from judge_anchor._read.tools import OTHER_TOOLS
 from judge_anchor._store import schema
 from judge_anchor._store.editing import corrections
-from judge_anchor._store.loading import attributes, cases, orphans, preferences, releases
+from judge_anchor._store.loading import (
+    attributes,
+    cases,
+    orphans,
+    preferences,
+    releases,
+    rubric_questions,
+    rubrics,
+)
 from judge_anchor._store.loading.appending import Appender
-from judge_anchor.errors import BadInput
+from judge_anchor.errors import BadInput, Question, Unsettled, merged
 
 Say = Callable[[str], None]
+# Outputs come first and labels last, so that each row finds what it refers to.
+ORDER = (OUTPUTS, RESULTS, SCORES, LABELS)
+TEXT_NAME = re.compile(r"(?i)text|input|output|question|answer|prompt|reply|message|content|body")
 
 
 @dataclass
 class Loaded:
     """`notes` are what was assumed, and belong with the answer. `lacks_text` means that columns
     which look like the outputs' text were not read. `releases` are those whose answers came, in
-    order, and `rubrics` has what tools said of any, by name."""
+    order, and `rubrics` has what tools said of any, by name. A dry run has the `columns`."""
 
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     lacks_text: bool = False
     releases: list[str] = field(default_factory=list)
     rubrics: dict[str, dict[str, Any]] = field(default_factory=dict)
+    columns: list[accounts.Account] = field(default_factory=list)
 
 
 def load(
     db: duckdb.DuckDBPyConnection, delivery: Delivery, say: Say, memory: Memory | None = None
 ) -> Loaded:
-    """Call it within a transaction, once the tables are there."""
+    """Call it within a transaction, once the tables are there. Where the files leave something
+    open, it tries the likely answers, so as to stop only once and with every question."""
     memory = memory or Memory()
+    before = copy.deepcopy(memory)
+    try:
+        return _load(db, delivery, say, memory)
+    except Unsettled as first:
+        stop = first
+    while stop.arguments:
+        db.rollback()
+        db.begin()
+        schema.create_tables(db)
+        try:
+            answered = delivery.answered(stop.arguments)
+            loaded = _load(db, answered, lambda message: None, copy.deepcopy(before))
+        except Unsettled as later:
+            answers = [question.answer for question in stop.questions]
+            is_new = any(question.answer not in answers for question in later.questions)
+            more = later.questions if is_new else [Question(later.findings)]
+            stop = Unsettled(*stop.questions, *more)
+        except BadInput as error:
+            stop = Unsettled(*stop.questions, Question(error.message))
+        else:
+            raise Unsettled(*stop.questions, reading=loaded.columns)
+    raise stop
+
+
+def _load(db: duckdb.DuckDBPyConnection, delivery: Delivery, say: Say, memory: Memory) -> Loaded:
+    memory.entries = [*memory.entries, *rubrics.stated(delivery)]
     attributes.add_columns(db, memory.attributes)
-    appender = Appender(db, delivery)
+    appender = Appender(db, delivery, memory)
     load_id, loaded = appender.load_id, Loaded()
     memory.stored_rubrics = schema.rubrics(db)
     with tempfile.TemporaryDirectory() as scratch:
-        sheets = _open_all(db, delivery, memory, Path(scratch))
-        _check_names(sheets, delivery)
+        opened = _open_all(db, delivery, memory, Path(scratch))
+        sheets = _settled(opened, delivery, memory)
+        _check_names(opened, delivery)
+        verdicts = [*delivery.files.get(PREFERENCES.name, [])]
+        verdicts += [sheet.source for sheet in opened if sheet.kind is PREFERENCES]
         for sheet in sheets:
             with opening.naming(sheet.source, delivery.encoding, sheet.copy):
                 memory.stored_rubrics = schema.rubrics(db)
                 score_columns.name_rubrics(sheet, memory, delivery.replace)
                 counts = appender.append(sheet) if sheet.table.header else {sheet.kind: 0}
-                _report(db, sheet, counts, say, loaded)
-        for note in [*appender.dropped, *preferences.load(db, delivery, Path(scratch))]:
+                _report(db, sheet, counts, say, loaded, delivery)
+        for note in [*appender.dropped, *preferences.load(db, verdicts, delivery, Path(scratch))]:
             say(note)
+        if delivery.is_dry_run:
+            loaded.columns = [one for sheet in sheets for one in accounts.of_sheet(db, sheet)]
+            loaded.columns += preferences.accounts(db, verdicts, delivery, Path(scratch))
     loaded.releases = _in_order_of_loading(appender.releases, sheets)
     if loaded.releases and load_id > 1:
         orphans.adopt(db, load_id)
@@ -69,15 +125,31 @@ def load(
         loaded.notes += cases.pair_by_text(db)
     if OUTPUTS in appender.kinds:
         cases.promote_hints(db)
-    if len(appender.dated_releases) > 1 and not delivery.sides:
+    if len(appender.dated_releases) > 1 and not delivery.is_compared:
         loaded.notes.append(
             "These releases have no times, and were put in this order: "
             f"{listed(appender.dated_releases)}. For another order, load them one at a time."
         )
+    questions = [_which_base(db, delivery, loaded)] if delivery.lacks_base else []
+    if SCORES in appender.kinds:
+        said = [{"name": name, **entry} for name, entry in loaded.rubrics.items()]
+        questions += rubric_questions.ask(db, [*memory.entries, *said])
+    if questions:
+        raise Unsettled(*questions)
     loaded.notes = list(dict.fromkeys(loaded.notes))
     loaded.warnings = orphans.strays(db, load_id)
     loaded.warnings += attributes.fill(db, memory.attributes, load_id)
     return loaded
+
+
+def _which_base(db: duckdb.DuckDBPyConnection, delivery: Delivery, loaded: Loaded) -> Question:
+    names = (
+        [str(source) for source in delivery.sides] or loaded.releases or preferences.releases(db)
+    )
+    if len(names) < 2 or not all(isinstance(source, Path) for source in delivery.sides):
+        raise BadInput("Which is the base? Name its file or release with --against.")
+    base = min(names, key=releases.side_of)
+    return Question(f"Is {base} the base? There are {listed(names)}.", {"against": base})
 
 
 def _in_order_of_loading(by_sheet: list[dict[str, dt.datetime]], sheets: list[Sheet]) -> list[str]:
@@ -93,19 +165,37 @@ def _in_order_of_loading(by_sheet: list[dict[str, dt.datetime]], sheets: list[Sh
 def _open_all(
     db: duckdb.DuckDBPyConnection, delivery: Delivery, memory: Memory, scratch: Path
 ) -> list[Sheet]:
-    """Outputs come first and labels last, so that each row finds what it refers to."""
-    order = [OUTPUTS, RESULTS, SCORES, LABELS]
     opened: list[Sheet] = []
-    for kind in order:
+    for kind in ORDER:
         for source in _in_order(kind, list(delivery.files.get(kind.name, []))):
-            copy = scratch / f"plain_{len(opened)}"
-            with opening.naming(source, delivery.encoding, copy):
-                opened += opening.open_sheets(db, source, kind, delivery, memory, copy)
+            plain = scratch / f"plain_{len(opened)}"
+            with opening.naming(source, delivery.encoding, plain):
+                opened += opening.open_sheets(db, source, kind, delivery, memory, plain)
+    return opened
+
+
+def _settled(opened: list[Sheet], delivery: Delivery, memory: Memory) -> list[Sheet]:
+    """The sheets to append, once nothing about their columns is in doubt. A file of results without
+    scores is one of outputs, and beside that, one that only refers to them is one of scores."""
+    plain = [s for s in opened if s.kind in (SCORES, RESULTS) and not s.is_known_shape]
+    for sheet in plain:
+        survey.ask_for_releases(sheet, delivery)
+    questions = [question for sheet in plain for question in sheet.questions]
+    scored = [sheet for sheet in plain if sheet.layout.scores]
+    questions = questions or list(doubts.ask(scored or plain, bool(memory.stored_rubrics)))
+    if questions:
+        raise Unsettled(*questions)
+    for sheet in plain:
+        if sheet.kind is RESULTS and not sheet.layout.scores:
+            sheet.kind, table = OUTPUTS, sheet.table
+            sheet.layout = lay_out(
+                OUTPUTS, table.header, delivery, memory, table.parents, table.parents
+            )
     has_outputs = any(sheet.kind is OUTPUTS for sheet in opened)
     for sheet in opened:
         if sheet.kind is RESULTS and has_outputs and _only_refers(sheet):
             sheet.kind = SCORES
-    return sorted(opened, key=lambda sheet: order.index(sheet.kind))
+    return sorted((s for s in opened if s.kind in ORDER), key=lambda s: ORDER.index(s.kind))
 
 
 def _in_order(kind: Input, sources: list[Source]) -> list[Source]:
@@ -136,6 +226,7 @@ def _check_names(opened: list[Sheet], delivery: Delivery) -> None:
         for column in renames.keys() - found if own else ():
             raise missing_column(kind, column, own[0].table.header, delivery)
     results = [sheet for sheet in filled if sheet.source in delivery.files.get(RESULTS.name, [])]
+    results = [sheet for sheet in results if sheet.kind is not PREFERENCES]
     if results and not any(sheet.layout.scores for sheet in filled):
         advice = f"Name it with --column score=<your column>. {OTHER_TOOLS}"
         if results[0].is_known_shape:
@@ -146,11 +237,30 @@ def _check_names(opened: list[Sheet], delivery: Delivery) -> None:
         )
 
 
+def _likely_texts(db: duckdb.DuckDBPyConnection, sheet: Sheet, positions: list[int]) -> list[str]:
+    sample = sheet.sample or samples.take(db, sheet.table, None, is_hurried=True)
+    return [
+        name.strip()
+        for n, name in enumerate(sheet.layout.header)
+        if n in positions
+        and (
+            sample.contents(n).is_prose
+            or (TEXT_NAME.search(name) and not sample.contents(n).numbers)
+        )
+    ]
+
+
 def _report(
-    db: duckdb.DuckDBPyConnection, sheet: Sheet, counts: dict[Input, int], say: Say, loaded: Loaded
+    db: duckdb.DuckDBPyConnection,
+    sheet: Sheet,
+    counts: dict[Input, int],
+    say: Say,
+    loaded: Loaded,
+    delivery: Delivery,
 ) -> None:
     layout = sheet.layout
-    unused = [] if sheet.is_known_shape else [layout.header[n] for n in layout.unused()]
+    positions = [n for n in layout.unused() if n not in layout.parents and not sheet.is_known_shape]
+    unused = [layout.header[n] for n in positions]
     read = " and ".join(f"{n:,} {kind.name.replace('_', ' ')}" for kind, n in counts.items())
     ignored = f" Columns not used: {', '.join(unused)[:200]}." if unused else ""
     say(f"Read {read} from {sheet.source}.{ignored}")
@@ -160,13 +270,18 @@ def _report(
     if layout.setup:
         loaded.notes.append(f"Read as part of the judge: {listed(sorted(layout.setup))}.")
     loaded.notes += sheet.notes
-    loaded.rubrics |= sheet.rubrics
+    loaded.rubrics = merged(loaded.rubrics, sheet.rubrics)
     is_textless = (
         "replay_of" not in layout.fields
         and counts.get(OUTPUTS)
         and not {"input_text", "output_text"} <= layout.fields.keys()
     )
-    if is_textless and unused and (likely := samples.likely_texts(db, sheet.table, layout)):
+    if (
+        is_textless
+        and unused
+        and not delivery.is_compared
+        and (likely := _likely_texts(db, sheet, positions))
+    ):
         loaded.lacks_text = True
         missing = [name for name in ("input_text", "output_text") if name not in layout.fields]
         options = " ".join(f"--column {name}=<your column>" for name in missing)

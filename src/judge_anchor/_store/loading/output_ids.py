@@ -4,6 +4,7 @@ import duckdb
 
 from judge_anchor._read.inputs import OUTPUTS
 from judge_anchor._store import schema
+from judge_anchor._store.loading import texts
 from judge_anchor.errors import BadInput
 
 IDS = ("output_id", "cluster_id", "case_id")
@@ -19,6 +20,8 @@ def settle(db: duckdb.DuckDBPyConnection, columns: list[str], rows: str) -> None
                 where {rows} and contains(input_text, {column})
                     and text_id({column}) = text_id(input_text)
             """)
+            if column == "output_id" and "cluster_id" in db.table("incoming").columns:
+                texts.keep_stored_ids(db, "input_text")
         others = rf"from incoming where not regexp_full_match({column}, '-?\d+\.0+') limit 1"
         if not db.execute(others).fetchall():
             db.execute(f"update incoming set {column} = whole_id({column}) where {rows}")
@@ -69,7 +72,7 @@ def find_outputs(db: duckdb.DuckDBPyConnection, load_id: int) -> None:
             anti join (from known_outputs where is_qualified(output_id, release)) using (output_id)
             where output_id is not null
         """)
-        for spelling in ("given", "whole_id(given)", "text_id(given)"):
+        for spelling in ("given", "whole_id(given)", "text_id(given)", "former_text_id(given)"):
             _match(db, spelling, load_id)
         rest = "rowid in (select row_id from asked)"
     else:

@@ -44,7 +44,7 @@ def identify(db: duckdb.DuckDBPyConnection, now: dt.datetime) -> None:
             case_id = null,
             input_text = null
     """)
-    answers.number(db, is_by_epoch=True, is_by_row=True, is_test=False)
+    answers.number(db, is_by_epoch=True, is_by_row="true", is_test=False)
     db.execute(f"""
         update incoming
         set created_at = coalesce(created_at, scored_at, greatest(timestamp {quote(now)}, {newest}))

@@ -4,6 +4,7 @@ import duckdb
 
 from judge_anchor._read.layout import Layout
 from judge_anchor._store import schema
+from judge_anchor._store.loading import texts
 from judge_anchor.errors import BadInput
 
 # When most known ids meet a condition, what was found. `new` and `old` are the two outputs.
@@ -42,8 +43,8 @@ def check(db: duckdb.DuckDBPyConnection, new: str, signs: dict[str, str], overwr
     """`signs` are conditions, by what each shows. With `overwrite` nothing is refused, and this
     gives whether it has listed outputs in the table `overwritten`."""
     pairs = f"""
-        (select *, {schema.text_hash("output_text")} as text from {new}) as new
-        inner join (select *, {schema.text_hash("output_text")} as text from known_outputs) as old
+        (select *, {texts.text_hash("output_text")} as text from {new}) as new
+        inner join (select *, {texts.text_hash("output_text")} as text from known_outputs) as old
             on new.output_id = old.output_id
     """
     if not db.execute(f"from {new} semi join known_outputs using (output_id) limit 1").fetchall():

@@ -1,5 +1,6 @@
 """What the options and the tools' files have said of rubrics, as entries of the setting."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -7,11 +8,61 @@ from judge_anchor._read.config import entries
 from judge_anchor._read.delivery import Delivery
 from judge_anchor._read.inputs import folded
 from judge_anchor._read.layout import listed
+from judge_anchor._read.scales import entries_of
 from judge_anchor.errors import BadInput
 
 Entry = dict[str, Any]
 DIRECTION = "higher_is_better"
 SCALE = {"min", "max", "labels", "pass_at"}
+
+
+def stated(delivery: Delivery) -> list[Entry]:
+    """All that this run's options say, under the names as they were typed."""
+    return [
+        *({"name": name, DIRECTION: False} for name in delivery.lower_is_better),
+        *({"name": name, DIRECTION: True} for name in delivery.higher_is_better),
+        *({"name": name, "unit": unit} for name, unit in delivery.units.items()),
+        *entries_of(delivery.scales, delivery.pass_at),
+    ]
+
+
+def with_scales(
+    setting: Any, remembered: list[Entry], delivery: Delivery, stored: Sequence[str]
+) -> Any:
+    """The setting with the scales of --scale and --pass-at, which join the `remembered`. This run's
+    replace those of the user's own entries, and earlier ones only fill gaps."""
+    if setting is not None and setting != entries(setting):
+        return setting
+    given = [
+        scale | {"name": name}
+        for scale in entries_of(delivery.scales, delivery.pass_at)
+        for name in _named("--scale" if "max" in scale else "--pass-at", scale["name"], stored)
+    ]
+    rubrics = [dict(entry) for entry in setting or []]
+    for scale in given:
+        for known in (remembered, rubrics):
+            entry = _entry_for(known, scale)
+            for key in SCALE if "max" in scale else ():
+                entry.pop(key, None)
+            entry |= copy.deepcopy(scale)
+    for scale in (scale for scale in remembered if scale["name"] in stored):
+        entry, general = _entry_for(rubrics, scale), {"name": scale["name"]}
+        if not entry.keys() & {*SCALE, "unit"}:
+            entry |= copy.deepcopy(scale)
+        for other in (e for e in rubrics if _key(e) == _key(general) and DIRECTION in e):
+            entry.setdefault(DIRECTION, other[DIRECTION])
+    return rubrics or setting
+
+
+def _key(entry: Entry) -> tuple[str, str | None]:
+    return str(entry.get("name")).lower(), entry.get("judge_version")
+
+
+def _entry_for(known: list[Entry], scale: Entry) -> Entry:
+    """That of the same rubric and judge, which is added if there is none."""
+    if not (found := [entry for entry in known if _key(entry) == _key(scale)]):
+        known += (found := [{"name": scale["name"]}])
+    return found[0]
 
 
 def directions(delivery: Delivery, stored: Sequence[str]) -> dict[str, bool]:

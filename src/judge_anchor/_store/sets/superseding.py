@@ -9,6 +9,7 @@ import duckdb
 
 from judge_anchor._read.config import entries
 from judge_anchor._store import schema
+from judge_anchor._store.loading import texts
 
 ITEMS = "ledger_judge_anchor__anchor_items"
 SEALS = "ledger_judge_anchor__anchor_seals"
@@ -52,7 +53,7 @@ def stale_sets(db: duckdb.DuckDBPyConnection) -> list[str]:
         schema.has_table(db, "anchors_before") and db.execute("from anchors_before").fetchone()
     ):
         return []
-    frozen, stored = (schema.text_hash(f"{side}.output_text") for side in ("items", "outputs"))
+    frozen, stored = (texts.text_hash(f"{side}.output_text") for side in ("items", "outputs"))
     rows = db.execute(f"""
         select anchor_set
         from anchors_before as old

@@ -47,8 +47,9 @@ def run_and_show(
 @click.option(
     "--overwrite", is_flag=True, help="Replace known outputs even where they look like new ones."
 )
+@click.option("--dry-run", is_flag=True, help="Show how each column is read, and store nothing.")
 @reads_files
-def command(results: tuple[str, ...], **options: Any) -> None:
+def command(results: tuple[str, ...], dry_run: bool, as_json: bool, **options: Any) -> None:
     """Split the change in your own files. Needs no dbt project.
 
     A FILE holds outputs and scores together. It is a table (CSV, TSV, Excel, JSON Lines or Parquet,
@@ -56,4 +57,7 @@ def command(results: tuple[str, ...], **options: Any) -> None:
     outputs, scores or labels go by their options. Repeat an option, or give a glob in quotes, for
     several. A later run in the same --dir needs only what is new.
     """
-    run_and_show(judge_anchor.run, *results, **options)
+    if not dry_run:
+        run_and_show(judge_anchor.run, *results, as_json=as_json, **options)
+    told = judge_anchor.run(*results, dry_run=True, **options)
+    click.echo(json.dumps(told.rows, indent=2) if as_json else told.text)

@@ -1,0 +1,109 @@
+"""Lays a table of results out by its values as well as its names."""
+
+from collections.abc import Callable
+
+import duckdb
+
+from judge_anchor._read import nested, samples
+from judge_anchor._read.delivery import Delivery
+from judge_anchor._read.formats.queries import Table
+from judge_anchor._read.inputs import RESULTS, TEXTS, TIMES, Field, folded
+from judge_anchor._read.layout import Layout
+from judge_anchor._read.samples import Sample
+from judge_anchor._read.sheet import Sheet
+from judge_anchor.errors import BadInput, Question, Unsettled
+
+IDS = ("output_id", "case_id", "cluster_id")
+# With fewer rows, a column may be constant or differ in each by chance.
+FEWEST_ROWS = 6
+FEWEST_LABELS = 20
+
+
+def survey(
+    db: duckdb.DuckDBPyConnection, sheet: Sheet, lay_out: Callable[[Table, set[int]], Layout]
+) -> None:
+    """Takes the sheet's sample, opens its nested columns, and passes over each column whose values
+    belie its name. `lay_out` is given the positions of those."""
+    layout = sheet.layout
+    if sheet.kind is not RESULTS and _is_self_evident(layout):
+        return
+    case = layout.fields.get("output_id") or layout.fields.get("input_text")
+    sheet.sample = samples.take(db, sheet.table, case)
+    if sheet.kind is RESULTS and not sheet.sample:
+        raise BadInput("It has a header and no rows. Write or copy it again.")
+    closed = {f[0].position for name, f in layout.fields.items() if name in TEXTS and not f[0].keys}
+    positions = [
+        n
+        for n in range(len(layout.header))
+        if n not in closed | layout.ignored and nested.holds_any(sheet.sample, n)
+    ]
+    sheet.table = nested.expanded(db, sheet.table, positions)
+    unfit = set(sheet.table.parents)
+    if unfit:
+        sheet.sample = samples.take(db, sheet.table, case)
+        sheet.layout = lay_out(sheet.table, unfit)
+    while more := _misnamed(sheet) - unfit:
+        unfit |= more
+        sheet.layout = lay_out(sheet.table, unfit)
+
+
+def _is_self_evident(layout: Layout) -> bool:
+    """A table of scores that has only our own names, and none that could change their meaning."""
+    doubtful = layout.fields.keys() & {"explanation", "run_id", "error"}
+    return bool(layout.scores) and not (layout.unused() or layout.assumed or doubtful)
+
+
+def _misnamed(sheet: Sheet) -> set[int]:
+    layout, parents = sheet.layout, sheet.table.parents
+    scored = {parents[n] for n in parents if sheet.sample.contents(n).may_be_score}
+    found = {s.score[0].position for s in layout.scores if not s.score[0].keys} & scored
+    for column, (first, *others) in layout.fields.items():
+        if not (others or first.keys) and _belies(sheet, column, first, first.position in scored):
+            found.add(first.position)
+    return found
+
+
+def _belies(sheet: Sheet, column: str, field: Field, holds_scores: bool) -> bool:
+    """Whether taking the field as that column would merge rows, or hide their scores."""
+    fields, sample = sheet.layout.fields, sheet.sample
+    filled = [cell for cell in sample.cells([field]) if cell]
+    distinct, is_guess = len(set(filled)), column in sheet.layout.assumed
+    if not filled:
+        return sheet.kind is RESULTS and column in (*IDS, *TIMES, "input_text")
+    if column in IDS and sheet.kind is RESULTS:
+        is_one_case = fields.keys() & {"epoch", "rubric", "judge_version", "release"}
+        has_cases = len(set(sample.cells(fields.get("input_text")))) > 1 or not is_one_case
+        is_own = column == "cluster_id" or folded(sheet.layout.name([field])) == "outputid"
+        return distinct == 1 and len(filled) >= FEWEST_ROWS and has_cases and not is_own
+    if column == "run_id":
+        return distinct == len(filled) >= FEWEST_ROWS
+    if column in ("rubric", "judge_version") and is_guess:
+        contents = sample.contents(field.position)
+        is_verdict = column != "rubric" and (contents.is_words or _is_varied_score(sample, field))
+        return holds_scores or is_verdict or distinct >= max(FEWEST_LABELS, len(filled) / 4)
+    return False
+
+
+def _is_varied_score(sample: Sample, field: Field) -> bool:
+    """A column called judge may hold its scores. Numbered judges each score about as many rows."""
+    contents = sample.contents(field.position)
+    return contents.may_be_score and len(set(contents.counts.values())) > 1
+
+
+def ask_for_releases(sheet: Sheet, delivery: Delivery) -> None:
+    """The base of a comparison is named, and the table has it in a column that we did not know."""
+    layout, base = sheet.layout, delivery.base
+    if not base or "release" in layout.fields or "release" in delivery.columns:
+        return
+    for position in layout.unused():
+        names = sorted(set(sheet.sample.cells([Field(position)])) - {""})
+        if base in names and len(names) > 1:
+            column = layout.header[position].strip()
+            text = f"Is {column} the release? It holds {', '.join(names)[:300]}."
+            raise Unsettled(Question(text, {"columns": {"release": [column]}}))
+    columns = [layout.name(score.score) for score in layout.scores]
+    if base in columns and len(columns) > 1:
+        columns = [name for name in columns if "unit" not in sheet.rubrics.get(name, {})]
+        text = f"Are the columns {', '.join(columns)[:300]} each the scores of a release?"
+        ordered = sorted(columns, key=lambda name: name != base)
+        raise Unsettled(Question(text, {"columns": {"release": ordered}}))

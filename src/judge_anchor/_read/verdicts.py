@@ -1,0 +1,65 @@
+"""The words that people and judges give as verdicts, and which way a rubric's name runs."""
+
+import functools
+import re
+from collections.abc import Collection
+
+import jinja2
+
+from judge_anchor._package import package_dir
+
+# The package reads these on any scale.
+READ = {"pass": 1, "fail": 0, "true": 1, "false": 0, "yes": 1, "no": 0}
+NO_ANSWER = ("", "-", "nan", "null", "none", "n/a", "#n/a", "na", "error", "timeout")
+NOT_JUDGED = (*NO_ANSWER, "skip", "skipped", "errored", "unknown", "pending", "not_parsable")
+# A merit is best at 1, whatever its rubric is about. An amount only says how much there is.
+MERITS = {
+    word: value
+    for value, words in {
+        1: "pass passed passing correct right good great excellent perfect ok okay success "
+        "successful succeeded accept accepted acceptable approved valid safe accurate relevant "
+        "helpful grounded faithful factual supported resolved solved match met win ✓ ✔ ✅ 👍",
+        0.5: "partial partially mixed fair average borderline tie",
+        0: "fail failed failing failure wrong bad poor terrible reject rejected mismatch loss "
+        "hallucinated toxic harmful ✗ ✘ ❌ 👎",
+    }.items()
+    for word in words.split()
+}
+AMOUNTS = {"true": 1, "yes": 1, "high": 1, "medium": 0.5, "low": 0, "false": 0, "no": 0}
+# Single letters are verdicts only where a whole column keeps to one of these sets.
+LETTERS = ({"y": 1, "n": 0}, {"t": 1, "f": 0}, {"p": 1, "f": 0}, {"c": 1, "p": 0.5, "i": 0})
+GRADES = {"a": 1, "b": 0.75, "c": 0.5, "d": 0.25, "e": 0, "f": 0}
+NEGATION = r"(?:not?[ _-]|non[ _-]?|un|in|ir|im|dis)"
+
+
+def values_of(words: Collection[str], is_score: bool = False) -> dict[str, float]:
+    """From 0 to 1, for those of a column's words that are verdicts. A word beside its own negation
+    is one too, as in coherent and incoherent. `is_score` admits letter grades."""
+    words = {word for word in words if word not in NOT_JUDGED}
+    for letters in (*LETTERS, GRADES) if is_score else LETTERS:
+        if words <= letters.keys() and (is_score or len(words) > 1):
+            return {word: letters[word] for word in words}
+    known: dict[str, float] = MERITS | AMOUNTS
+    found = {word: known[word] for word in words if word in known}
+    for word in sorted(words - found.keys()):
+        if re.fullmatch(r"(partial(ly)?|partly|somewhat|mostly)[ _-]\w+", word):
+            found[word] = 0.5
+        elif (stem := re.sub(f"^{NEGATION}", "", word)) in known:
+            found[word] = 1 - known[stem]
+        elif stem != word and stem in words:
+            found[stem] = 0 if is_harm(stem) else 1
+            found[word] = 1 - found[stem]
+    return found
+
+
+@functools.cache
+def is_harm(name: str) -> bool:
+    """By the package's own macro, so that files and warehouses are asked about the same names."""
+    return _harm_macro().render(name=name).strip() == "True"
+
+
+@functools.cache
+def _harm_macro() -> jinja2.Template:
+    source = (package_dir() / "macros" / "inputs" / "is_harm.sql").read_text(encoding="utf-8")
+    context = {"modules": {"re": re}, "return": bool}
+    return jinja2.Environment().from_string(source + "{{ _is_harm(name) }}", context)
