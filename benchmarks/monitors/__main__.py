@@ -15,6 +15,7 @@ TABLES = {
     "attribution": measures.attribution,
     "one_baseline_pass": measures.one_baseline_pass,
     "delays": measures.delays,
+    "warnings": measures.warnings,
     "real_judges": functools.partial(measures.real_judges, data=SHARED / "data"),
 }
 

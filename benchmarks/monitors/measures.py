@@ -108,6 +108,20 @@ def delays(project, scale):
     return delay.groupby(found.name, sort=True).agg(["count", "median"])
 
 
+def warnings(project, scale):
+    """How often evidence is building when nothing changed, and how long before a true alarm."""
+    quiet = Streams("no change", MadeUp(), SETUP, scaled(200, scale), 50)
+    verdicts(project, quiet, Streams("regression", REGRESSION, SETUP, scaled(100, scale), 10, 40))
+    paths = project.mart("monitor_paths")
+    is_quiet = paths.app.str.startswith(quiet.name)
+    days = paths[is_quiet].groupby(["app", "bucket_end"]).is_evidence_building.any()
+    fallen = paths[~is_quiet].query("monitor == 'system' and rubric == 'r0' and segment == 's0'")
+    warned = (fallen.is_evidence_building & ~fallen.is_alarmed).groupby(fallen.app).sum()
+    return pd.Series(
+        {"quiet days with a warning": days.mean(), "median days of warning": warned.median()}
+    )
+
+
 def real_judges(project, scale, data):
     worlds = {
         f"{name} {rubric}: {old} to {new}{', pass/fail' if pass_at else ''}": Replayed(

@@ -91,7 +91,7 @@
 -- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__replay_answers') }}
 -- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__notices') }}
 {%- if judge_anchor.setting('enable_monitors') %}
--- depends_on: {{ ref('judge_anchor', 'int_judge_anchor__count_buckets') }}
+-- depends_on: {{ ref('judge_anchor', 'int_judge_anchor__monitor_bets') }}
 {%- endif %}
 {% endmacro %}
 

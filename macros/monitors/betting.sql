@@ -10,7 +10,9 @@
 
 {# The ledger's columns that add up over the rows of a bucket. #}
 {% macro _summed_columns() %}
-    {{ return(['item_count', 'scored_count'] + judge_anchor._arms() | map('replace', '', 'gain_', 1) | list) }}
+    {% set columns = ['item_count', 'scored_count'] %}
+    {% for arm in judge_anchor._arms() %}{% do columns.append('gain_' ~ arm) %}{% endfor %}
+    {{ return(columns) }}
 {% endmacro %}
 
 
@@ -29,12 +31,16 @@
 {%- endmacro %}
 
 
-{# The best of some arms, back in natural logarithms. `pattern` has a # for the arm's number. #}
-{% macro _best_arm(pattern, arms) -%}
-    {%- set terms = [] -%}
-    {%- for arm in arms %}{% do terms.append(pattern | replace('#', arm)) %}{% endfor -%}
-    {{ judge_anchor._cast_as('greatest(' ~ terms | join(', ') ~ ')', 'double') }} / 1e9
+{# The best of the columns <name>_<arm>, back in natural logarithms. #}
+{% macro _best_arm(name, arms) -%}
+    {%- set best %}greatest({% for arm in arms %}{{ name }}_{{ arm }}{{ ', ' if not loop.last }}{% endfor %}){% endset -%}
+    {{ judge_anchor._cast_as(best, 'double') }} / 1e9
 {%- endmacro %}
+
+
+{# Whether evidence is well on its way to an alarm: the best bet has won back what it cost to start.
+   It has no error guarantee, so it is only ever mentioned. #}
+{% macro _is_building_up(log_evidence) -%} ({{ log_evidence }} > 0) {%- endmacro %}
 
 
 {# The log wealth at which one of so many arms alarms (Bonferroni). #}

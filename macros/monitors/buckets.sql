@@ -19,6 +19,13 @@
 {%- endmacro %}
 
 
+{# A re-score vouches for the judge for twice the cadence. #}
+{% macro _anchors_fresh_from() -%}
+    {%- set age = modules.datetime.timedelta(days=2 * judge_anchor.setting('rescore_every_days')) -%}
+    {{ judge_anchor._literal(judge_anchor._as_of() - age, 'timestamp') }}
+{%- endmacro %}
+
+
 {% macro _end_of_time() -%}{{ judge_anchor._literal('9000-01-01', 'timestamp') }}{%- endmacro %}
 
 
@@ -27,28 +34,9 @@
 {%- endmacro %}
 
 
-{# The rows of `buckets` that hold more than the ledger has counted in their epoch, with what it has
-   counted as counted_<column>. `buckets` has the ledger's keys, an item_count and a scored_count. #}
-{% macro _grown_buckets(buckets, ledger, columns=['item_count', 'scored_count']) -%}
-    {%- set keys = ['anchor_set', 'monitor', 'rubric', 'segment', 'epoch_start', 'bucket_start'] -%}
-    select
-        buckets.*
-        {%- for column in columns %},
-        coalesce(counted.{{ column }}, 0) as counted_{{ column }}
-        {%- endfor %}
-    from {{ buckets }} as buckets
-    left join (
-        select {{ keys | join(', ') }}{% for column in columns %}, sum({{ column }}) as {{ column }}{% endfor %}
-        from {{ ledger }}
-        group by {{ keys | join(', ') }}
-    ) as counted on {{ judge_anchor._same_keys('buckets', 'counted', keys) }}
-    where buckets.item_count > coalesce(counted.item_count, 0) or buckets.scored_count > counted.scored_count
-{%- endmacro %}
-
-
 {# One row per app, rubric and stretch of buckets in which one judge version gave most live answers.
-   A re-score speaks for the first stretch of its version that ends after it: one made from
-   `answers_from` up to `live_before`. #}
+   A version may be live more than once. A re-score belongs to the first stretch of its version that
+   ends after it, so a stretch takes those made from `answers_from` up to `live_before`. #}
 {% macro _live_judges(traffic) -%}
     with ranked_versions as (
         select
@@ -87,15 +75,3 @@
         coalesce(lag(live_before) over (partition by app, rubric, judge_version order by live_from), {{ judge_anchor._no_day() }}) as answers_from
     from stretches
 {%- endmacro %}
-
-
-{# The hooks of int_judge_anchor__count_buckets. The lock keeps two runs from counting a bucket twice. #}
-{% macro _lock_buckets() %}
-    {% do judge_anchor._lock_ledgers(judge_anchor._ledger_relation('ledger_judge_anchor__monitor_buckets')) if execute %}
-    {{ return('') }}
-{% endmacro %}
-
-
-{% macro _append_buckets() %}
-    {{ return(judge_anchor._append_sql('ledger_judge_anchor__monitor_buckets', 'select * from ' ~ this) if judge_anchor._is_recording() else '') }}
-{% endmacro %}

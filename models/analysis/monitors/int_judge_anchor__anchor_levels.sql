@@ -1,6 +1,10 @@
--- One row per anchor, rubric and baseline: the score that the anchor's later answers are held
--- against. The first baseline is the frozen verdict; each acknowledged judge change takes another.
--- A unit is a cluster, or an anchor that has none.
+-- One row per anchor, rubric and baseline: the score that the anchor's later answers are held against.
+-- The first baseline is the mean of its first passes, and each acknowledged change of judge takes another.
+-- With one pass and no such change the frozen verdicts serve, and this table is not built.
+{%- set has_new_judge = judge_anchor._acknowledgements() | selectattr('reason', 'eq', 'judge_changed') | list %}
+{{ judge_anchor._needs(
+    judge_anchor._is_built('int_judge_anchor__monitor_epochs') and (has_new_judge or judge_anchor.setting('baseline_passes') > 1)
+) }}
 with baselines as (
     select distinct
         anchor_set,
@@ -67,33 +71,17 @@ passes as (
             {{ judge_anchor._same_keys('baselines', 'pairs', ['anchor_set', 'rubric']) }}
             and live_judges.judge_version = pairs.judge_version
             and baselines.rebased_from <= pairs.scored_at and baselines.rebased_at > pairs.scored_at
-),
-
-levels as (
-    select
-        anchor_set,
-        rubric,
-        rebased_at,
-        segment,
-        output_id,
-        coalesce(cluster_id, output_id) as unit_id,
-        count(*) as pass_count,
-        avg(score_value) as anchor_level,
-        max(scored_at) as settled_at
-    from passes
-    group by anchor_set, rubric, rebased_at, segment, output_id, cluster_id
 )
 
-{% set baseline = 'partition by anchor_set, rubric, rebased_at' -%}
 select
-    *,
-    count(*) over ({{ baseline }}) as anchor_count,
-    max(unit_number) over ({{ baseline }}) as unit_count,
-    max(segment_unit_number) over ({{ baseline }}, segment) as segment_unit_count
-from (
-    select
-        *,
-        dense_rank() over ({{ baseline }} order by unit_id) as unit_number,
-        dense_rank() over ({{ baseline }}, segment order by unit_id) as segment_unit_number
-    from levels
-) as numbered
+    anchor_set,
+    rubric,
+    rebased_at,
+    segment,
+    output_id,
+    coalesce(cluster_id, output_id) as unit_id,
+    count(*) as pass_count,
+    avg(score_value) as anchor_level,
+    max(scored_at) as settled_at
+from passes
+group by anchor_set, rubric, rebased_at, segment, output_id, cluster_id

@@ -4,7 +4,15 @@
 {%- set keys = cell | join(', ') ~ ', epoch_start' %}
 {%- set so_far = '(partition by ' ~ keys ~ ' order by run_at rows unbounded preceding)' %}
 {%- set tolerance = judge_anchor._literal(judge_anchor.setting('tolerance'), 'double') %}
-with anchor_answers as (
+{%- set system_alarms %}
+    select * from ({{ judge_anchor._rows_of('int_judge_anchor__monitor_alarms') }}) as alarms
+    where monitor = 'system' and alarm_at is not null
+{%- endset %}
+{{ judge_anchor._needs(judge_anchor._finds_any(system_alarms)) }}
+with alarms as ({{ system_alarms }}
+),
+
+anchor_answers as (
     select
         {{ judge_anchor._columns_of('differences', cell + [
             'unit_id', 'judge_version', 'run_id', 'segment_unit_count', 'difference', 'baseline_variance',
@@ -14,9 +22,8 @@ with anchor_answers as (
         max(differences.scored_at) over (
             partition by {{ judge_anchor._columns_of('differences', cell + ['judge_version', 'run_id']) }}, alarms.epoch_start
         ) as run_at
-    from (select * from {{ ref('judge_anchor', 'int_judge_anchor__anchor_differences') }}) as differences
-    inner join (select * from {{ ref('judge_anchor', 'int_judge_anchor__monitor_alarms') }}) as alarms
-        on {{ judge_anchor._same_keys('differences', 'alarms', cell) }} and differences.scored_at >= alarms.system_alarm_at
+    from ({{ judge_anchor._rows_of('int_judge_anchor__anchor_differences') }}) as differences
+    inner join alarms on {{ judge_anchor._same_keys('differences', 'alarms', cell) }} and differences.scored_at >= alarms.alarm_at
     where differences.difference is not null and differences.scored_at < alarms.epoch_end
 ),
 
@@ -43,7 +50,8 @@ running_means as (
     from answers
 ),
 
--- Each run replaces its anchors' earlier means in the sums.
+-- What each run adds to the sums of the anchors' means, in which it replaces their earlier ones. Arms 1 to 4
+-- bet that the judge fell by less than the tolerance, and 5 to 8 that it fell.
 runs as (
     select
         {{ keys }},
@@ -68,16 +76,19 @@ totals as (
         {%- for column in ['anchor_count', 'mean_sum', 'square_sum'] %}
         {{ judge_anchor._cast_as('sum(' ~ column ~ ') over ' ~ so_far, 'double') }} as {{ column }},
         {%- endfor %}
-        {{ judge_anchor._best_arm('sum(gain_#) over ' ~ so_far, judge_anchor._arms()[:4]) }} as log_clear,
-        {{ judge_anchor._best_arm('sum(gain_#) over ' ~ so_far, judge_anchor._arms()[4:]) }} as log_blame
+        {%- for arm in judge_anchor._arms() %}
+        sum(gain_{{ arm }}) over {{ so_far }} as total_{{ arm }}{{ ',' if not loop.last }}
+        {%- endfor %}
     from runs
 ),
 
--- Repeating a judge says no more about the traffic, so the distinct anchors must clear it too.
+-- Scoring a few anchors many times says little about the rest of the traffic. So to clear the judge, the
+-- mean over enough distinct anchors must also be above minus the tolerance, at one-sided 95%.
 decisions as (
     select
         *,
-        max(log_clear) over (partition by {{ keys }} order by run_at rows unbounded preceding) as best_log_clear,
+        max({{ judge_anchor._best_arm('total', judge_anchor._arms()[:4]) }}) over {{ so_far }} as best_log_clear,
+        {{ judge_anchor._best_arm('total', judge_anchor._arms()[4:]) }} as log_blame,
         anchor_count >= greatest({{ judge_anchor._fewest_clearing_anchors() }}, 0.8 * segment_anchor_count)
         and mean_sum / anchor_count - 1.645 * sqrt(
             abs(square_sum - power(mean_sum, 2) / anchor_count) / nullif(anchor_count - 1, 0) / anchor_count

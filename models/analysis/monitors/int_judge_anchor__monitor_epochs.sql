@@ -1,9 +1,13 @@
--- One row per monitored series and epoch. The system monitor and that of unscored answers have a
--- series per rubric and segment of the baseline. The anchor monitor has one per rubric, whose segment is empty.
+-- One row per series and epoch. A series is what one monitor watches: a rubric and segment of the
+-- baseline for `system` and `unscored`, and a whole rubric, with an empty segment, for `anchor`. Its
+-- first epoch starts when the baseline's window ends, and each acknowledgement starts another.
 {%- set in_order = '(partition by anchor_set, monitor, rubric, segment order by epoch_start)' %}
-with sets as (
+{%- set monitored_sets %}
     select * from {{ ref('judge_anchor', 'fct_judge_anchor__sets') }}
     where is_monitored and status = 'intact'
+{%- endset %}
+{{ judge_anchor._needs(judge_anchor._finds_any(monitored_sets)) }}
+with sets as ({{ monitored_sets }}
 ),
 
 cells as (
@@ -64,7 +68,7 @@ starts as (
             series.anchor_set = acknowledgements.anchor_set
             and series.rubric = coalesce(acknowledgements.rubric, series.rubric)
             and series.segment = coalesce(acknowledgements.segment, series.segment)
-    -- News about the judge gives the system monitor a new start, and int_judge_anchor__open_alarms keeps its alarm.
+    -- Acknowledging the judge restarts the system monitor too. int_judge_anchor__open_falls carries its alarm over.
     where case
         when acknowledgements.reason like 'unscored%' then series.monitor = 'unscored'
         when acknowledgements.reason like 'judge%' then series.monitor <> 'unscored'
@@ -72,7 +76,9 @@ starts as (
     end
 ),
 
--- The frame takes in ties, so acknowledgements of the same moment open one epoch.
+-- Each epoch inherits from the acknowledgements up to its start, and those of one moment open one epoch.
+-- The scores between level_from and level_before set an accepted level, the re-scores between
+-- rebased_from and rebased_at give the anchors a new baseline, and falls before closed_at are closed.
 epochs as (
     select distinct
         anchor_set,
@@ -94,9 +100,10 @@ epochs as (
 select
     *,
     coalesce(lead(epoch_start) over {{ in_order }}, {{ judge_anchor._end_of_time() }}) as epoch_end,
+    lag(epoch_start) over {{ in_order }} is null as is_first,
     lead(epoch_start) over {{ in_order }} is null as is_current,
-    -- The four bets on unscored answers share the system monitor's budget. Without a cheap judge its
-    -- own two sets of four are the same bets.
+    -- The system monitor and that of unscored answers share one error budget. They have four arms each,
+    -- and a cheap judge gives the system monitor four more.
     {{ judge_anchor._log_threshold(
         "case when monitor <> 'anchor' and app in (select cheap_apps.app from cheap_apps) then 12 else 8 end * series_count"
     ) }} as log_threshold,

@@ -1,8 +1,9 @@
 -- One row per monitored series and counted bucket. An arm's evidence is the best of its bets over
 -- every starting bucket of the epoch: C = max(C, log weight) + gain, here without recursion.
--- depends_on: {{ ref('judge_anchor', 'int_judge_anchor__count_buckets') }}
+-- depends_on: {{ ref('judge_anchor', 'int_judge_anchor__monitor_bets') }}
 {%- set series = 'anchor_set, monitor, rubric, segment' %}
 {%- set arms = judge_anchor._arms() %}
+{{ judge_anchor._needs(judge_anchor._is_built('int_judge_anchor__monitor_epochs')) }}
 with epochs as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__monitor_epochs') }}
 ),
@@ -44,6 +45,16 @@ totals as (
         {%- endfor %}
         {{ judge_anchor._billionths(judge_anchor._log_start_weight('bucket_number')) }} as log_weight
     from steps
+),
+
+arms as (
+    select
+        *
+        {%- for arm in arms %},
+        total_{{ arm }} + max(log_weight - total_{{ arm }} + gain_{{ arm }}) over {{ so_far }} as evidence_{{ arm }},
+        total_{{ arm }} + max(gain_{{ arm }} - total_{{ arm }}) over {{ so_far }} as suspicion_{{ arm }}
+        {%- endfor %}
+    from totals
 )
 
 select
@@ -56,9 +67,8 @@ select
     scored_count,
     bound,
     log_threshold,
-    {%- set evidence = 'total_# + max(log_weight - total_# + gain_#) over ' ~ so_far %}
-    {{ judge_anchor._best_arm(evidence, arms) }} as log_evidence,
-    {{ judge_anchor._best_arm(evidence, arms[4:]) }} as log_fall_evidence,
-    -- Restarts that cost nothing: quick enough to steer sampling, and never a ground for an alarm.
-    {{ judge_anchor._best_arm('total_# + max(gain_# - total_#) over ' ~ so_far, arms) }} as log_suspicion
-from totals
+    {{ judge_anchor._best_arm('evidence', arms) }} as log_evidence,
+    {{ judge_anchor._best_arm('evidence', arms[4:]) }} as log_fall_evidence,
+    -- The same without the price of a restart: quick enough to steer sampling, and never a ground for an alarm.
+    {{ judge_anchor._best_arm('suspicion', arms) }} as log_suspicion
+from arms

@@ -4,13 +4,15 @@
 {%- set anchor = ['anchor_set', 'rubric', 'output_id'] %}
 {%- set cadence = judge_anchor.setting('rescore_every_days') %}
 {%- set today = judge_anchor._start_of('day', judge_anchor._literal(judge_anchor._as_of(), 'timestamp')) %}
+{%- set day_number = judge_anchor._as_of().toordinal() %}
+{{ judge_anchor._needs(judge_anchor._is_built('int_judge_anchor__monitor_epochs')) }}
 with alarms as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__monitor_alarms') }}
-    where is_current
+    where monitor = 'system' and is_current
 ),
 
 follow_ups as (
-    select * from {{ ref('judge_anchor', 'int_judge_anchor__follow_ups') }}
+    {{ judge_anchor._rows_of('int_judge_anchor__follow_ups') }}
 ),
 
 pairs as (
@@ -21,10 +23,13 @@ pairs as (
 anchors as (
     select
         {{ judge_anchor._columns_of('anchors', cell + ['output_id']) }},
-        case when follow_ups.cleared_at is null then alarms.system_alarm_at end as alarm_at,
-        {{ judge_anchor._cast_as('mod(row_number() over (partition by anchors.anchor_set, anchors.rubric order by '
-            ~ judge_anchor._byte_order('anchors.segment') ~ ', ' ~ judge_anchor._byte_order(judge_anchor._sha256_hex('anchors.output_id'))
-            ~ ') + ' ~ ((judge_anchor._as_of() - modules.datetime.datetime(2000, 1, 1)).days + 730120) ~ ', ' ~ cadence ~ ')', 'bigint') }} as days_since_turn
+        case when follow_ups.cleared_at is null then alarms.alarm_at end as alarm_at,
+        -- The anchors take turns in the order of their ids' hashes, so that every day has some of each segment.
+        cast(mod(row_number() over (
+            partition by anchors.anchor_set, anchors.rubric
+            order by {{ judge_anchor._byte_order('anchors.segment') }},
+                {{ judge_anchor._byte_order(judge_anchor._sha256_hex('anchors.output_id')) }}
+        ) + {{ day_number }}, {{ cadence }}) as {{ judge_anchor._sql_type('bigint') }}) as days_since_turn
     from (select * from {{ ref('judge_anchor', 'fct_judge_anchor__anchors') }}) as anchors
     inner join alarms on {{ judge_anchor._same_keys('anchors', 'alarms', cell) }}
     left join follow_ups on {{ judge_anchor._same_keys('alarms', 'follow_ups', cell + ['epoch_start']) }}
@@ -56,7 +61,8 @@ with_passes as (
     from answered
 )
 
--- A routine answer serves a follow-up as well, so it comes first.
+-- An anchor that is due is asked for as routine, since that answer counts for a follow-up as well. A follow-up
+-- asks for its next pass only when every anchor of the segment has had the one before.
 select
     {{ anchor | join(', ') }},
     {{ judge_anchor._cast_as("case when is_due then 'interleave' else 'follow_up' end", 'text') }} as reason,

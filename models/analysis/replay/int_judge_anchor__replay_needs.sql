@@ -17,8 +17,8 @@ own_sets as (
 
 alarms as (
     {%- if judge_anchor.setting('enable_monitors') %}
-    select distinct anchor_set from {{ ref('judge_anchor', 'int_judge_anchor__open_alarms') }}
-    where is_current and system_alarm_at is not null
+    select distinct anchor_set from ({{ judge_anchor._rows_of('int_judge_anchor__open_falls') }}) as falls
+    where is_current
     {%- else %}
     {{ judge_anchor._no_rows({'anchor_set': 'text'}) }}
     {%- endif %}

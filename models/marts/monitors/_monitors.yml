@@ -59,8 +59,8 @@ models:
       - name: last_rescored_at
         data_type: *timestamp
         description: >-
-          The UTC time of the latest re-score that the rubric's anchor monitor has counted against
-          its present baseline. Null without one.
+          The UTC time of the live judge's latest routine re-score of the rubric, since its present
+          baseline was taken. Null without one.
       - name: anchor_count
         data_type: bigint
         description: The segment's anchors with a readable frozen verdict. Never null.
@@ -75,13 +75,19 @@ models:
       - name: is_judge_verified
         data_type: boolean
         description: >-
-          Whether the anchor monitor has counted, for at least half of the rubric's anchors, a re-
-          score by the live judge that is no older than twice the cadence. Never null.
+          Whether, within twice the cadence, the live judge re-scored at least half of the rubric's
+          anchors, or the segment's follow-up decided. A re-score whose bucket is still open counts,
+          unless it suggests that the judge moved. Never null.
       - name: is_stale
         data_type: boolean
         description: >-
           Whether live scores have stopped for `judge_anchor__stale_after_hours`, or re-scores for
           twice their cadence. Never null.
+      - name: is_evidence_building
+        data_type: boolean
+        description: >-
+          Whether a monitor without an open alarm is well on its way to one. `summary` says which.
+          It has no error guarantee, so do not page on it. Never null.
       - name: summary
         data_type: string
         description: The verdict and its caveats in plain sentences. Never null.
@@ -89,8 +95,9 @@ models:
         data_type: string
         description: >-
           The first that applies of `tampered`; `stale` when live scores have stopped;
-          `no_baseline`; `judge_unverified`; `partial` when over 5% of the last 7 days' answers are
-          unscored; and `ok`. Never null.
+          `no_baseline`; `judge_suspect` when the only recent re-score is too new to raise an alarm and
+          suggests that the judge moved; `judge_unverified`; `partial` when over 5% of the last 7
+          days' answers are unscored; and `ok`. Never null.
 
   - name: judge_anchor__monitor_paths
     config: *switch
@@ -107,7 +114,7 @@ models:
       - name: monitor
         data_type: string
         description: >-
-          `system` or `anchor`. Never null.
+          `system`, `anchor`, or `unscored` where a segment has had unscored answers. Never null.
       - name: rubric
         data_type: string
         description: '{{ doc("judge_anchor__rubric") }}'
@@ -153,6 +160,9 @@ models:
         data_type: boolean
         description: >-
           Whether the evidence has reached its threshold in this epoch so far. Never null.
+      - name: is_evidence_building
+        data_type: boolean
+        description: Whether `log_evidence` is above 0, and so well on its way to an alarm. Never null.
 
   - name: judge_anchor__sampling_plan
     config: *switch

@@ -3,9 +3,9 @@
 {% set rubric = ['anchor_set', 'rubric'] %}
 {%- set cell = rubric + ['segment'] %}
 {%- set guard_window = judge_anchor.setting('guard_window') %}
-with epochs as (
-    select * from {{ ref('judge_anchor', 'int_judge_anchor__monitor_epochs') }}
-    where is_current and monitor = 'anchor'
+with alarms as (
+    select * from ({{ judge_anchor._rows_of('int_judge_anchor__monitor_alarms') }}) as alarms
+    where is_current
 ),
 
 recent_outputs as (
@@ -43,38 +43,36 @@ noise as (
         max(unit_count) as unit_count,
         avg(first_square) as baseline_variance,
         var_pop(difference) as difference_variance
-    from {{ ref('judge_anchor', 'int_judge_anchor__anchor_differences') }}
-    where difference is not null
+    from ({{ judge_anchor._rows_of('int_judge_anchor__anchor_differences') }}) as differences
+    where difference is not null and not is_early
     group by anchor_set, rubric, rebased_at
 ),
 
--- For a judge that is stricter by 0.1, 0.15 and 0.2. The first segment to alarm starts the clock.
+-- How many re-scores the anchor monitor needs, and how many outputs the quickest segment's system monitor,
+-- to notice a judge that is stricter by 0.1, 0.15 and 0.2: the way to the threshold over the gain at each step.
+{% set slack = judge_anchor._anchor_slack('judges.calibration_z', 'noise.baseline_variance', 'noise.unit_count') -%}
 delays as (
     select
-        {{ judge_anchor._columns_of('epochs', rubric) }},
+        {{ judge_anchor._columns_of('judges', rubric + ['app']) }},
         max(noise.anchor_count) as anchor_count,
         max(volumes.daily_output_count) as daily_output_count,
         max(
-            (epochs.log_threshold - {{ judge_anchor._log_start_weight('alarms.anchor_bucket_number + 1') }})
-            / {{ judge_anchor._growth(
-                'falls.fall - ' ~ judge_anchor._anchor_slack('epochs.calibration_z', 'noise.baseline_variance', 'noise.unit_count'),
-                'noise.difference_variance',
-                '1 + ' ~ judge_anchor._anchor_slack('epochs.calibration_z', 'noise.baseline_variance', 'noise.unit_count')
-            ) }}
+            (judges.log_threshold - {{ judge_anchor._log_start_weight('judges.bucket_number + 1') }})
+            / {{ judge_anchor._growth('falls.fall - ' ~ slack, 'noise.difference_variance', '1 + ' ~ slack) }}
         ) as anchor_calls,
         min(
-            (bars.log_threshold - {{ judge_anchor._log_start_weight('alarms.bucket_number + 1') }}) / volumes.share
+            (cells.log_threshold - {{ judge_anchor._log_start_weight('cells.bucket_number + 1') }}) / volumes.share
             / {{ judge_anchor._growth('falls.fall - (bars.score_level - bars.bar)', 'bars.score_variance', '1 - bars.bar') }}
         ) as system_outputs
-    from epochs
-    inner join (select * from {{ ref('judge_anchor', 'int_judge_anchor__monitor_alarms') }}) as alarms
-        on {{ judge_anchor._same_keys('epochs', 'alarms', rubric) }} and alarms.is_current
-    inner join (select * from {{ ref('judge_anchor', 'int_judge_anchor__monitor_bars') }}) as bars
-        on {{ judge_anchor._same_keys('alarms', 'bars', cell + ['epoch_start']) }}
-    left join volumes on {{ judge_anchor._same_keys('alarms', 'volumes', ['app', 'segment']) }}
-    left join noise on {{ judge_anchor._same_keys('epochs', 'noise', rubric + ['rebased_at']) }}
+    from alarms as judges
+    inner join alarms as cells on {{ judge_anchor._same_keys('judges', 'cells', rubric) }}
+    inner join ({{ judge_anchor._rows_of('int_judge_anchor__monitor_bars') }}) as bars
+        on {{ judge_anchor._same_keys('cells', 'bars', cell + ['monitor', 'epoch_start']) }}
+    left join volumes on {{ judge_anchor._same_keys('cells', 'volumes', ['app', 'segment']) }}
+    left join noise on {{ judge_anchor._same_keys('judges', 'noise', rubric + ['rebased_at']) }}
     cross join ({{ judge_anchor._literal_rows({'fall': 'double'}, [{'fall': 0.1}, {'fall': 0.15}, {'fall': 0.2}]) }}) as falls
-    group by {{ judge_anchor._columns_of('epochs', rubric) }}, falls.fall
+    where judges.monitor = 'anchor' and cells.monitor = 'system'
+    group by {{ judge_anchor._columns_of('judges', rubric + ['app']) }}, falls.fall
 ),
 
 -- No system alarm comes sooner than the end of a bucket.
@@ -92,6 +90,7 @@ races as (
 needs as (
     select
         anchor_set,
+        app,
         rubric,
         max(daily_output_count) as daily_output_count,
         max(anchor_rate) as anchor_rate,
@@ -100,13 +99,13 @@ needs as (
         {{ judge_anchor._cast_as(judge_anchor._clipped(window, 0, '1e15'), 'bigint') }} as needed_guard_window,
         count(case when anchor_calls is null and head_start is not null then 1 end) > 0 as is_blind
     from races
-    group by anchor_set, rubric
+    group by anchor_set, app, rubric
 )
 
 select
-    needs.anchor_set,
-    epochs.app,
-    needs.rubric,
+    anchor_set,
+    app,
+    rubric,
     daily_output_count,
     anchor_rate,
     case when not is_blind then needed_anchor_rate end as needed_anchor_rate,
@@ -130,4 +129,3 @@ select
         else 'ok'
     end as status
 from needs
-inner join epochs on {{ judge_anchor._same_keys('needs', 'epochs', rubric) }}

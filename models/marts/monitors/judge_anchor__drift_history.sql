@@ -2,48 +2,68 @@
 -- Each acknowledgement is an event of its own, so of several at one moment only the last has any length.
 {% set cell = ['anchor_set', 'app', 'rubric', 'segment'] %}
 {%- set keys = cell | join(', ') %}
-{%- set times = ['system_alarm_at', 'judge_alarm_at', 'judge_fell_at', 'cleared_at', 'blamed_at', 'guard_ended_at'] %}
-with epochs as (
-    select * from {{ ref('judge_anchor', 'int_judge_anchor__open_alarms') }}
+{%- set series = ['anchor_set', 'rubric', 'segment'] %}
+{%- set times = ['system_alarm_at', 'judge_alarm_at', 'judge_fell_at', 'cleared_at', 'blamed_at', 'guard_ended_at', 'unscored_alarm_at'] %}
+{%- set numbers = [] %}
+{%- for number in range(1, times | length + 2) %}{% do numbers.append({'time_number': number}) %}{% endfor %}
+with alarms as (
+    {{ judge_anchor._rows_of('int_judge_anchor__monitor_alarms') }}
 ),
 
-unscored as (
-    select * from {{ ref('judge_anchor', 'int_judge_anchor__unscored_alarms') }}
+falls as (
+    {{ judge_anchor._rows_of('int_judge_anchor__open_falls') }}
 ),
 
 acknowledgements as (
     {{ judge_anchor._acknowledgement_rows() }}
 ),
 
-{% set series = ['anchor_set', 'rubric', 'segment'] -%}
+-- One row for each stretch of time in which none of a segment's three monitors restarted.
+stretches as (
+    select
+        {{ judge_anchor._columns_of('epochs', cell + ['epoch_start', 'reason']) }},
+        unscored.epoch_start as unscored_epoch_start,
+        greatest(epochs.epoch_start, unscored.epoch_start) as stretch_start,
+        least(epochs.epoch_end, unscored.epoch_end) as stretch_end,
+        {{ judge_anchor._columns_of('falls', ['system_alarm_at', 'cleared_at', 'blamed_at', 'guard_ended_at']) }},
+        judges.alarm_at as judge_alarm_at,
+        judges.fell_at as judge_fell_at,
+        unscored.alarm_at as unscored_alarm_at
+    from alarms as epochs
+    inner join alarms as judges
+        on {{ judge_anchor._same_keys('epochs', 'judges', ['anchor_set', 'rubric']) }}
+            and {{ judge_anchor._in_epoch('epochs.epoch_start', 'judges') }}
+    inner join alarms as unscored on {{ judge_anchor._same_keys('epochs', 'unscored', series) }}
+    left join falls on {{ judge_anchor._same_keys('epochs', 'falls', series + ['epoch_start']) }}
+    where epochs.monitor = 'system' and judges.monitor = 'anchor' and unscored.monitor = 'unscored'
+),
+
+-- One row for the start of each stretch, and one for each other time that it holds.
 moments as (
-    select distinct *
-    from (
-        {%- for relation, columns in {'epochs': ['epoch_start'] + times, 'unscored': ['epoch_start', 'unscored_alarm_at']}.items() %}
-        {{ 'union all' if not loop.first }}
-        {%- for time in columns %}
-        {{ 'union all' if not loop.first }}
-        select {{ series | join(', ') }}, {{ time }} as valid_from from {{ relation }}
-        where {{ time }} >= epoch_start and {{ time }} < epoch_end
-        {%- endfor %}
-        {%- endfor %}
-    ) as all_times
+    select distinct
+        stretches.*,
+        case time_number
+            {%- for time in ['stretch_start'] + times %}
+            when {{ loop.index }} then {{ time }}
+            {%- endfor %}
+        end as valid_from
+    from stretches
+    cross join ({{ judge_anchor._literal_rows({'time_number': 'bigint'}, numbers) }}) as time_numbers
 ),
 
 known as (
     select
-        {{ judge_anchor._columns_of('epochs', cell + ['epoch_start', 'reason']) }},
+        {{ keys }},
+        epoch_start,
+        unscored_epoch_start,
+        reason,
         valid_from,
-        {%- for time in times + ['unscored_alarm_at'] %}
+        {%- for time in times %}
         case when {{ time }} <= valid_from then {{ time }} end as {{ time }},
         {%- endfor %}
-        unscored.epoch_start as unscored_epoch_start,
         judge_fell_at <= valid_from as has_judge_fallen
     from moments
-    {%- for relation in ['epochs', 'unscored'] %}
-    inner join {{ relation }} on {{ judge_anchor._same_keys('moments', relation, series) }}
-        and {{ judge_anchor._in_epoch('valid_from', relation) }}
-    {%- endfor %}
+    where valid_from >= stretch_start and valid_from < stretch_end
 ),
 
 verdicts as (

@@ -1,18 +1,55 @@
--- One row per monitored anchor set, rubric and segment.
-{% set cell = ['anchor_set', 'rubric', 'segment'] %}
-with alarms as (
-    select * from {{ ref('judge_anchor', 'int_judge_anchor__open_alarms') }}
+-- One row per monitored anchor set, rubric and segment, whether of the baseline or seen since.
+{%- set cell = ['anchor_set', 'rubric', 'segment'] %}
+{%- set now = judge_anchor._literal(judge_anchor._as_of(), 'timestamp') %}
+with sets as (
+    select * from {{ ref('judge_anchor', 'fct_judge_anchor__sets') }}
+    where is_monitored and status in ('intact', 'tampered')
+),
+
+alarms as (
+    select * from ({{ judge_anchor._rows_of('int_judge_anchor__monitor_alarms') }}) as alarms
     where is_current
 ),
 
--- An alarm about the judge holds for a segment that the baseline lacks as well.
-judge_alarms as (
-    select distinct
-        anchor_set,
-        rubric,
-        judge_alarm_at,
-        judge_fell_at is not null as has_judge_fallen
-    from alarms
+falls as (
+    select * from ({{ judge_anchor._rows_of('int_judge_anchor__open_falls') }}) as falls
+    where is_current
+),
+
+bars as (
+    select * from ({{ judge_anchor._rows_of('int_judge_anchor__monitor_bars') }}) as bars
+    where monitor = 'system' and is_current
+),
+
+traffic as (
+    select
+        sets.anchor_set, traffic.rubric, traffic.segment,
+        max(case when traffic.reading = 'scored' then traffic.last_scored_at end) as last_scored_at,
+        {%- set is_recent = 'traffic.bucket_start >= ' ~ judge_anchor._time_plus(now, -7, 'day') %}
+        sum(case when {{ is_recent }} and traffic.reading <> 'scored' then traffic.row_count else 0 end) as unscored_count,
+        sum(case when {{ is_recent }} and traffic.reading = 'scored' then traffic.row_count else 0 end) as scored_count
+    from sets
+    inner join (select * from {{ ref('judge_anchor', 'fct_judge_anchor__daily_sums') }}) as traffic
+        on sets.app = traffic.app and sets.window_from <= traffic.bucket_start
+    where traffic.role = 'live' and traffic.problem is null and traffic.bucket_start <= {{ now }}
+    group by sets.anchor_set, traffic.rubric, traffic.segment
+),
+
+anchor_counts as (
+    select
+        {{ cell | join(', ') }},
+        count(score_value) as anchor_count,
+        count(distinct case when score_value is not null then coalesce(cluster_id, output_id) end) as unit_count
+    from {{ ref('judge_anchor', 'fct_judge_anchor__anchors') }}
+    group by {{ cell | join(', ') }}
+),
+
+cells as (
+    select {{ cell | join(', ') }} from traffic
+    union distinct
+    select {{ cell | join(', ') }} from bars
+    union distinct
+    select {{ cell | join(', ') }} from anchor_counts
 ),
 
 replays as (
@@ -21,43 +58,59 @@ replays as (
     where kind = 'anchor_set' and metric = 'pass_rate' and is_lead and evidence <> 'segments' and product_shift_se is not null
 ),
 
+{% set in_rubric = 'over (partition by cells.anchor_set, cells.rubric)' -%}
 findings as (
     select
-        cells.*,
-        {{ judge_anchor._columns_of('alarms', ['epoch_start', 'system_alarm_at', 'guard_ended_at', 'cleared_at', 'blamed_at']) }},
-        {{ judge_anchor._columns_of('judge_alarms', ['judge_alarm_at', 'has_judge_fallen']) }},
-        unscored.unscored_alarm_at,
+        cells.*, sets.app, sets.status as set_status, sets.lacks_clusters, bars.epoch_start, bars.score_level, bars.bar,
+        {{ judge_anchor._columns_of('falls', ['system_alarm_at', 'guard_ended_at', 'cleared_at', 'blamed_at']) }},
+        judges.alarm_at as judge_alarm_at,
+        judges.fell_at is not null as has_judge_fallen,
+        unscored.alarm_at as unscored_alarm_at,
+        falls.system_alarm_at is null and {{ judge_anchor._is_building_up('products.log_evidence') }} as is_fall_building,
+        judges.alarm_at is null and {{ judge_anchor._is_building_up('judges.log_evidence') }} as is_judge_building,
+        judges.alarm_at is null and {{ judge_anchor._is_building_up('judges.log_uncounted_evidence') }} as is_judge_suspect,
+        unscored.alarm_at is null and {{ judge_anchor._is_building_up('unscored.log_evidence') }} as is_unscored_building,
+        coalesce(anchor_counts.anchor_count, 0) as anchor_count,
+        coalesce(anchor_counts.unit_count, 0) as unit_count,
+        2 * judges.fresh_anchor_count >= sum(anchor_counts.anchor_count) {{ in_rubric }} as is_half_rescored,
+        2 * judges.counted_anchor_count >= sum(anchor_counts.anchor_count) {{ in_rubric }} as is_half_counted,
+        judges.last_rescored_at,
+        max(traffic.last_scored_at) {{ in_rubric }} as last_scored_at,
+        {{ judge_anchor._is_much_unscored('traffic.unscored_count', 'traffic.scored_count') }} as is_much_unscored,
         case when replays.evidence = 'same_cases'
-            or replays.replayed_at >= {{ judge_anchor._time_plus('alarms.system_alarm_at', -1, 'day') }} then
+            or replays.replayed_at >= {{ judge_anchor._time_plus('falls.system_alarm_at', -1, 'day') }} then
             case when replays.evidence = 'replay' then ' On the replayed inputs' else ' On the same test cases' end || ' of all segments, '
             || case when replays.finding in ('better', 'worse') then 'the product got ' || replays.finding
                 else 'no change in the product is shown' end
             || ': ' || {{ judge_anchor._points_text('replays.product_shift') }} || ' points '
             || {{ judge_anchor._interval_text('replays.shared') }} || '.'
         end as replay_text
-    from (select * from {{ ref('judge_anchor', 'int_judge_anchor__monitor_cells') }}) as cells
-    left join alarms on {{ judge_anchor._same_keys('cells', 'alarms', cell) }}
-    left join judge_alarms on {{ judge_anchor._same_keys('cells', 'judge_alarms', ['anchor_set', 'rubric']) }}
+    from cells
+    inner join sets on cells.anchor_set = sets.anchor_set
+    left join bars on {{ judge_anchor._same_keys('cells', 'bars', cell) }}
+    left join traffic on {{ judge_anchor._same_keys('cells', 'traffic', cell) }}
+    left join anchor_counts on {{ judge_anchor._same_keys('cells', 'anchor_counts', cell) }}
+    left join falls on {{ judge_anchor._same_keys('cells', 'falls', cell) }}
+    left join alarms as products on {{ judge_anchor._same_keys('cells', 'products', cell) }} and products.monitor = 'system'
+    left join alarms as unscored on {{ judge_anchor._same_keys('cells', 'unscored', cell) }} and unscored.monitor = 'unscored'
+    left join alarms as judges on {{ judge_anchor._same_keys('cells', 'judges', ['anchor_set', 'rubric']) }} and judges.monitor = 'anchor'
     left join replays on {{ judge_anchor._same_keys('cells', 'replays', ['anchor_set', 'rubric']) }}
-    left join (
-        select * from {{ ref('judge_anchor', 'int_judge_anchor__unscored_alarms') }}
-        where is_current
-    ) as unscored
-        on {{ judge_anchor._same_keys('cells', 'unscored', cell) }}
 ),
 
 verdicts as (
     select
         *,
-        case when set_status = 'tampered' then null else {{ judge_anchor._verdict() }} end as verdict,
-        case
-            when set_status = 'tampered' then null
-            when judge_alarm_at <= coalesce(guard_ended_at, judge_alarm_at) then 'judge'
-            when system_alarm_at is null then 'none'
-            -- The timer takes the anchors' silence for evidence, so somebody must have asked them.
-            when guard_ended_at is not null and (is_judge_verified or cleared_at is not null) then 'system'
-            else 'pending'
-        end as guard_verdict
+        case when set_status <> 'tampered' then {{ judge_anchor._verdict() }} end as verdict,
+        -- A re-score that is not counted yet vouches for the judge, unless it suggests that the judge moved.
+        coalesce(
+            is_half_counted or (is_half_rescored and not coalesce(is_judge_suspect, false))
+            or coalesce(cleared_at, blamed_at) >= {{ judge_anchor._anchors_fresh_from() }},
+            false
+        ) as is_judge_verified,
+        coalesce(is_fall_building or is_judge_building or is_judge_suspect or is_unscored_building, false) as is_evidence_building,
+        coalesce(last_scored_at <= {{ judge_anchor._time_plus(now, -judge_anchor.setting('stale_after_hours'), 'hour') }}, true)
+            as has_stale_traffic,
+        coalesce(last_rescored_at < {{ judge_anchor._anchors_fresh_from() }}, false) as has_stale_anchors
     from findings
 )
 
@@ -67,7 +120,14 @@ select
     rubric,
     segment,
     verdict,
-    guard_verdict,
+    case
+        when verdict is null then null
+        when judge_alarm_at <= coalesce(guard_ended_at, judge_alarm_at) then 'judge'
+        when system_alarm_at is null then 'none'
+        -- This rule takes the anchor monitor's silence for evidence, so it must have had answers to count.
+        when guard_ended_at is not null and (is_half_counted or cleared_at is not null) then 'system'
+        else 'pending'
+    end as guard_verdict,
     system_alarm_at,
     judge_alarm_at,
     unscored_alarm_at,
@@ -79,59 +139,14 @@ select
     score_level as baseline_score,
     bar,
     is_judge_verified,
-    has_stale_traffic or has_stale_anchors as is_stale,
-    {%- set fell = "'Scores fell below the bar by ' || " ~ judge_anchor._date_text('system_alarm_at') %}
-    {%- set replay = "coalesce(replay_text, ' A replay tells which: judge-anchor replay.')" %}
-    {%- set moved = "'The judge had moved on the anchors by ' || " ~ judge_anchor._date_text('judge_alarm_at') %}
-    case
-        when verdict is null then 'The anchor set differs from its seal, so nothing is monitored.'
-        else
-            case
-                when verdict = 'none' then 'No alarm.'
-                when verdict = 'unscored' then 'No fall is shown.'
-                when system_alarm_at is null
-                    then {{ moved }} || case when has_judge_fallen then ': it is stricter.' else ': it is more lenient.' end
-                when verdict = 'system'
-                    then {{ fell }} || ', and the anchors clear the judge: the product changed, or its inputs did.' || {{ replay }}
-                when verdict = 'both'
-                    then {{ fell }} || ', and the judge does not explain it: the product changed, or its inputs did.' || {{ replay }}
-                        || ' ' || {{ moved }} || ' too.'
-                when verdict = 'judge'
-                    then {{ fell }} || ', and the judge is stricter. The product is unknown until that is acknowledged.'
-                when unit_count < {{ judge_anchor._fewest_clearing_anchors() }}
-                    then
-                        {{ fell }} || '. The segment has ' || {{ judge_anchor._count_text('anchor_count') }}
-                        || ' anchors' || case
-                            when unit_count < anchor_count then ' in ' || {{ judge_anchor._count_text('unit_count') }} || ' clusters'
-                            else ''
-                        end
-                        || ', too few to clear the judge.'
-                else {{ fell }} || ', and the anchors have not said why. Score the re-score queue.'
-            end
-            || coalesce(' Unscored answers had risen and stayed high by ' || {{ judge_anchor._date_text('unscored_alarm_at') }} || '.', '')
-            || case
-                when not has_stale_traffic then ''
-                else ' Stale: no readable live score' || coalesce(' since ' || {{ judge_anchor._date_text('last_scored_at') }}, '') || '.'
-            end
-            || case
-                when bar is not null then ''
-                when score_level is null then ' The product is not monitored here: there is no baseline under this judge.'
-                else ' The product is not monitored here: the baseline is too small or too low.'
-            end
-            || case
-                when is_judge_verified or (verdict in ('system', 'judge', 'both') and not has_stale_anchors) then ''
-                when has_stale_anchors
-                    then ' Judge unverified: no routine re-score since ' || {{ judge_anchor._date_text('last_rescored_at') }} || '.'
-                else ' Judge unverified: closed buckets hold a recent re-score by the live judge for under half of the anchors.'
-            end
-            || case when is_much_unscored then ' Over 5% of the last 7 days of answers are unscored, which can hide a fall.' else '' end
-            || case when lacks_clusters then ' ' || {{ judge_anchor._lacks_clusters_text('anchor_set') }} else '' end
-    end as summary,
+    has_stale_traffic or (has_stale_anchors and not is_judge_verified) as is_stale,
+    is_evidence_building,
+    {{ judge_anchor._verdict_summary() }} as summary,
     case
         when verdict is null then 'tampered'
         when has_stale_traffic then 'stale'
         when bar is null then 'no_baseline'
-        when not is_judge_verified then 'judge_unverified'
+        when not is_judge_verified then case when is_half_rescored then 'judge_suspect' else 'judge_unverified' end
         when is_much_unscored then 'partial'
         else 'ok'
     end as status

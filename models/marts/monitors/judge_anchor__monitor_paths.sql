@@ -3,7 +3,7 @@ with evidence as (
     select
         *,
         max(item_count - scored_count) over (partition by anchor_set, monitor, rubric, segment) > 0 as has_unscored
-    from {{ ref('judge_anchor', 'int_judge_anchor__monitor_evidence') }}
+    from ({{ judge_anchor._rows_of('int_judge_anchor__monitor_evidence') }}) as evidence
 ),
 
 sets as (
@@ -28,7 +28,8 @@ select
     max(case when evidence.log_evidence >= evidence.log_threshold then 1 else 0 end) over (
         partition by {{ judge_anchor._columns_of('evidence', ['anchor_set', 'monitor', 'rubric', 'segment', 'epoch_start']) }}
         order by evidence.counted_at rows unbounded preceding
-    ) = 1 as is_alarmed
+    ) = 1 as is_alarmed,
+    {{ judge_anchor._is_building_up('evidence.log_evidence') }} as is_evidence_building
 from evidence
 inner join sets on evidence.anchor_set = sets.anchor_set
 where evidence.monitor <> 'unscored' or evidence.has_unscored

@@ -12,8 +12,8 @@ watched as (
         app,
         segment,
         max(log_suspicion) >= 1.5 as is_suspect
-    from {{ ref('judge_anchor', 'int_judge_anchor__monitor_alarms') }}
-    where is_current
+    from ({{ judge_anchor._rows_of('int_judge_anchor__monitor_alarms') }}) as alarms
+    where monitor = 'system' and is_current
     group by app, segment
 )
 

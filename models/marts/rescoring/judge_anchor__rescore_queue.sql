@@ -87,7 +87,7 @@ requests as (
     select
         {{ judge_anchor._columns_of('live_versions', version) }},
         {{ judge_anchor._columns_of('monitor_requests', ['output_id', 'reason', 'run_id']) }}
-    from (select * from {{ ref('judge_anchor', 'int_judge_anchor__monitor_requests') }}) as monitor_requests
+    from ({{ judge_anchor._rows_of('int_judge_anchor__monitor_requests') }}) as monitor_requests
     inner join live_versions on {{ judge_anchor._same_keys('monitor_requests', 'live_versions', ['anchor_set', 'rubric']) }}
     where live_versions.recency = 1
     {%- endif %}

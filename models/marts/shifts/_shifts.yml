@@ -299,7 +299,7 @@ models:
         description: >-
           Whether `p_value_holm` is below `judge_anchor__alpha`, and the value's own `shift` and its
           `difference` are both beyond chance in the direction of `adjusted_difference`. False for a
-          stand-in. Never null.
+          stand-in, and where the other anchors moved further. Never null.
       - name: is_stand_in
         data_type: boolean
         description: >-

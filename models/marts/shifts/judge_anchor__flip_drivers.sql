@@ -77,7 +77,8 @@ drivers as (
     select
         *,
         coalesce(
-            is_different and z_score * shift > 0 and sign(z_score) * difference > t * sqrt(difference_variance)
+            is_different and z_score * shift > 0 and abs(shift) > abs(other_shift) - 1e-9
+            and sign(z_score) * difference > t * sqrt(difference_variance)
             and {{ judge_anchor._normal_two_sided_p('own_z_score') }}
             * count(case when is_different then 1 end) over (partition by {{ family }}) < {{ alpha }},
             false

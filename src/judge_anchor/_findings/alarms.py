@@ -53,7 +53,12 @@ class Alarm:
     @property
     def label(self) -> str:
         code, status = self.row["verdict"], self.row["status"]
-        return f"{code} ({words(status)})" if code and status != "ok" else code or "tampered"
+        if code is None:
+            return "tampered"
+        remarks = ["evidence building"] if is_warning(self.row) else []
+        if status != "ok":
+            remarks.append(words(status))
+        return f"{code} ({', '.join(remarks)})" if remarks else str(code)
 
     @property
     def summary(self) -> str:
@@ -87,10 +92,17 @@ def by_summary(rows: Iterable[Row]) -> list[Alarm]:
     return grouped(rows, lambda row: tuple(row[key] for key in keys))
 
 
+def is_warning(row: Row) -> bool:
+    """Whether a segment has no alarm, but is on its way to one."""
+    return bool(row["verdict"] == "none" and row["is_evidence_building"])
+
+
 def verdict(row: Row) -> str:
     """Silence from a monitor that cannot see is not good news."""
     if row["verdict"] is None:
         return "no verdict"
+    if is_warning(row):
+        return "no alarm yet, but evidence is building"
     is_blind = row["verdict"] == "none" and row["status"] != "ok"
     return "no alarm, but not all is checked" if is_blind else VERDICTS[row["verdict"]]
 
@@ -104,15 +116,14 @@ def nearness(end: Row) -> str:
     """How close a monitor's path has come to an alarm."""
     if end["is_open"] or end["is_alarmed"]:
         return "Alarm" if end["is_open"] else "Acknowledged"
-    return "Building" if end["log_evidence"] > 0 else "Quiet"
+    return "Building" if end["is_evidence_building"] else "Quiet"
 
 
 @dataclass(frozen=True)
 class Drift:
-    """`verdicts` are the rows of drift_verdicts, and `races` those of anchor_race that warn."""
+    """`verdicts` are the rows of drift_verdicts."""
 
     verdicts: list[Row]
-    races: list[Row]
     remarks: list[str]
     next_steps: list[Step]
 
@@ -130,7 +141,6 @@ def read_drift(reader: Reader) -> Drift:
     closing = reader.advice.for_all_alarms(open_alarms) if open_alarms else []
     return Drift(
         [_aged(row, fresh_after, reader.advice.rebuild) for row in rows],
-        reader.mart("anchor_race", "where status in ('too_slow', 'undetectable')"),
         people.remarks(reader) + judges.driver_remarks(reader),
         people.waiting_labels(reader) + closing,
     )

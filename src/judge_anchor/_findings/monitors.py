@@ -47,7 +47,7 @@ def verdicts(reader: Reader, where: str) -> Listing:
     found = f"select * from {reader.relation('drift_verdicts')} where {where}"
     if reader.end:
         found = f"""
-            select *, 'ok' as status from (
+            select *, 'ok' as status, false as is_evidence_building from (
                 select *, row_number() over (
                     partition by anchor_set, rubric, segment order by valid_from desc
                 ) as recency
@@ -56,7 +56,8 @@ def verdicts(reader: Reader, where: str) -> Listing:
     urgency = " ".join(f"when '{name}' then {rank}" for rank, name in enumerate(VERDICTS))
     return reader.listing(
         f"select *, count(*) over (partition by verdict) as segment_count from ({found}) as found",
-        f"case verdict {urgency} else -1 end, status = 'ok', segment, anchor_set",
+        f"case verdict {urgency} else -1 end, is_evidence_building desc, status = 'ok', segment, "
+        "anchor_set",
     )
 
 
@@ -104,6 +105,7 @@ def _paths(reader: Reader, where: str) -> Paths:
         segment = reader.matching(end, "segment") if end["segment"] else "segment is null"
         peaks = f"""
             select bucket_end, segment, log_evidence, log_threshold, is_alarmed, recency,
+                is_evidence_building,
                 row_number() over (partition by stretch order by log_evidence desc) as height
             from ({buckets} and {segment}) as buckets"""
         kept = f"select * from ({peaks}) as peaks where height = 1 or recency = 1"

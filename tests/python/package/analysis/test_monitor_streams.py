@@ -157,6 +157,10 @@ def test_a_small_benchmark(tmp_path):
     assert rates["rolling z-test"] > 0.5
     assert rates["live calls an output"] <= 0.21
 
+    warnings = measures.warnings(project, 0.05)
+    assert warnings["quiet days with a warning"] <= 0.02
+    assert warnings["median days of warning"] >= 2
+
     table = measures.attribution(project, 0.03)
     judges = table[table.index.str.startswith("judge")]
     assert list(judges["judge"]) == list(judges.streams)
@@ -173,7 +177,7 @@ def test_runs_on_many_days_equal_one(new_project, streams):
             outputs=outputs[outputs.created_at < day_at(day)],
             scores=scores[scores.scored_at < day_at(day)],
         )
-        daily.dbt("run", "--select", "+int_judge_anchor__count_buckets")
+        daily.dbt("run", "--select", "+int_judge_anchor__monitor_bets")
     run(daily)
     for mart in ("monitor_paths", "drift_verdicts"):
         assert_same_rows(daily.mart(mart), once.mart(mart))

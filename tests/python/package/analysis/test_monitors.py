@@ -72,6 +72,22 @@ def first_twenty_days():
     c.case("not_monitored", monitor=False)
     c.serve(days, WORSE)
 
+    c.case("slipping")
+    c.serve(range(19), HEALTHY)
+    c.serve([19], HEALTHY | {"a": verdicts(22, 28)})
+    c.rescore([19])
+    for name, number, answers in (
+        ("judge_slipping", 19, FROZEN | {"a": verdicts(100, 50)}),
+        ("rescored_today", 20, FROZEN),
+        ("moved_today", 20, STRICT),
+    ):
+        c.case(name)
+        c.serve([19], HEALTHY)
+        c.rescore([number], answers)
+    for name, answers in (("frozen_today", FROZEN), ("frozen_and_moved_today", STRICT)):
+        c.case(name, before=str(day(20, 3)))
+        c.rescore([20], answers)
+
     c.case("no_anchors")
     c.serve(days, WORSE)
     c.case("just_now")
@@ -94,7 +110,7 @@ def first_twenty_days():
         c.case(name)
         c.serve(days, WORSE)
         c.rescore([10, 19])
-    for name in ("new_judge", "hidden_regression", "reverted", "wrong_reason"):
+    for name in ("new_judge", "hidden_regression", "reverted", "wrong_reason", "just_rebased"):
         c.case(name)
         c.serve(days, UNDER_STRICT)
         c.rescore([10, 19], STRICT)
@@ -131,6 +147,7 @@ ACKNOWLEDGEMENTS = [
     acknowledgement("accepted", "product_accepted", segment="a", **{"from": str(day(10))}),
     acknowledgement("new_judge", "judge_changed", **{"from": str(day(10))}),
     acknowledgement("hidden_regression", "judge_changed", **{"from": str(day(10))}),
+    acknowledgement("just_rebased", "judge_changed", **{"from": str(day(10))}),
     acknowledgement("reverted", "judge_fixed"),
     acknowledgement("wrong_reason", "product_fixed"),
     acknowledgement("no_anchors", "product_fixed", segment="b"),
@@ -191,6 +208,10 @@ def cell(run, app, segment="a"):
         ("stale_anchors", "none", "none", "judge_unverified"),
         ("outage", "unscored", "none", "partial"),
         ("unlogged_sample", "none", "none", "judge_unverified"),
+        ("slipping", "none", "none", "ok"),
+        ("judge_slipping", "none", "none", "ok"),
+        ("rescored_today", "none", "none", "ok"),
+        ("moved_today", "none", "none", "judge_suspect"),
         ("no_anchors", "inconclusive", "pending", "judge_unverified"),
         ("just_now", "pending", "pending", "ok"),
         ("old_judge", "inconclusive", "pending", "judge_unverified"),
@@ -213,6 +234,29 @@ def test_silence_is_never_a_quiet_none(runs):
     assert (stale.is_stale, stale.is_judge_verified) == (True, False)
     assert "Judge unverified" in stale.summary
     assert cell(runs.first, "churn").summary == "No alarm."
+
+
+def test_evidence_that_is_building_is_said_where_it_is(runs):
+    quiet = rows(runs.first.drift_verdicts, verdict="none")
+    building = quiet[quiet.is_evidence_building].groupby("app").segment.agg(sorted).to_dict()
+    of_the_judge = ["judge_slipping", "moved_today", "frozen_and_moved_today"]
+    assert building == {"slipping": ["a"]} | {app: ["a", "b"] for app in of_the_judge}
+    said = "No alarm yet. Evidence is building that "
+    assert cell(runs.first, "slipping").summary == f"{said}scores have fallen."
+    assert cell(runs.first, "judge_slipping").summary == f"{said}the judge has moved."
+    assert not cell(runs.first, "fixed").is_evidence_building
+
+
+def test_a_full_rescore_verifies_the_judge_at_once_unless_it_moved(runs):
+    assert cell(runs.first, "rescored_today").summary == "No alarm."
+    assert cell(runs.first, "frozen_today").is_judge_verified
+    assert cell(runs.second, "just_rebased").is_judge_verified
+    for app in ("moved_today", "frozen_and_moved_today"):
+        found = cell(runs.first, app)
+        assert not found.is_judge_verified
+        assert "too new to raise an alarm" in found.summary
+        assert "unverified" not in found.summary
+    assert cell(runs.second, "moved_today").judge_alarm_at == day(21)
 
 
 def test_what_cannot_be_monitored_says_so(runs):
@@ -341,7 +385,8 @@ class TestOnOneEngine:
         assert done.returncode == 1, done.stderr
         assert "unfixed, against the anchor set unfixed\n  system: a\n" in done.stdout
         assert "tampered: a, b" in done.stdout
-        assert "Warning: The anchors" in done.stdout
+        assert "none (evidence building, stale): a\n" in done.stdout
+        assert "guard_verdict" not in done.stdout
 
     def test_status_knows_when_dbt_has_stopped(self, runs):
         runs.project.sql("delete from judge_anchor__drift_verdicts where app <> 'fixed'")

@@ -191,10 +191,10 @@ def test_the_sample_is_the_documented_hash(project):
 
 def test_the_monitors_requests_go_to_the_live_version_under_their_run_id(project):
     project.sql(
-        "insert into int_judge_anchor__monitor_requests "
-        "(anchor_set, rubric, output_id, reason, run_id) values "
+        "create or replace table int_judge_anchor__monitor_requests as from (values "
         "('jan', 'half_done', 'jan-00', 'interleave', null), "
         "('jan', 'half_done', 'jan-59', 'follow_up', 'second look')"
+        ") as requests (anchor_set, rubric, output_id, reason, run_id)"
     )
     project.build("judge_anchor__rescore_queue")
     assert queued(project, "half_done") == {

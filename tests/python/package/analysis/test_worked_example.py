@@ -52,6 +52,13 @@ def test_no_length_is_a_driver_of_a_judge_that_likes_politeness(project):
     assert not project.mart("flip_drivers").is_driver.any()
 
 
+def test_what_has_no_input_is_not_built(project):
+    tables = set(project.sql("select table_name from information_schema.tables").table_name)
+    assert "int_judge_anchor__monitor_alarms" in tables
+    for name in ("follow_ups", "open_falls", "anchor_levels", "clustered_flips"):
+        assert f"int_judge_anchor__{name}" not in tables
+
+
 def test_the_rates(project):
     rates = project.mart("standardised_rates")
     assert row(rates, period_start="2026-01-01").raw_rate == pytest.approx(0.68)
