@@ -14,8 +14,6 @@
     {%- set no_text = judge_anchor._literal(none) -%}
     with sets as ({{ sets }}),
 
-    erased as (select distinct output_id as erased_id from (select * from {{ ledgers.erasures }}) as erasures),
-
     {% for part in fields -%}
     {{ part }} as (
         select
@@ -31,10 +29,7 @@
             {{ judge_anchor._edited_fields(
                 fields[part], judge_anchor._erasable_fields() if part == 'items' else [], added=judge_anchor._added_fields()[part]
             ) }} as edited_fields
-        from (select * from {{ ledgers[part] }}) as ledger
-        {%- if part == 'items' %}
-        left join erased on ledger.output_id = erased.erased_id
-        {%- endif %}
+        from ({{ judge_anchor._with_erased_id(ledgers[part], ledgers.erasures) if part == 'items' else 'select * from ' ~ ledgers[part] }}) as ledger
         where anchor_set in (select anchor_set from sets)
     ),
 

@@ -8,37 +8,62 @@
         {% do judge_anchor._stop('erase_output needs ' ~ name ~ ' as text in quotes, and got ' ~ ('nothing' if value is none else "'" ~ value ~ "'")
             ~ '. For example: --args \'{output_id: "007", reason: "request 118"}\'') %}
     {% endfor %}
+    {% do judge_anchor._erase_outputs([output_id], reason) %}
+    {% do adapter.dispatch('after_erasure', 'judge_anchor')() %}
+
+    {% set is_output = ' where output_id = ' ~ judge_anchor._quote_text(output_id) %}
+    {% if judge_anchor._has_rows(judge_anchor._ledger_relation('ledger_judge_anchor__anchor_verdicts') ~ is_output) %}
+        {% do log('judge-anchor: erased the text of ' ~ output_id ~ '. The next run leaves it out of every comparison. '
+            ~ 'Earlier exports and your own tables still hold it.', info=true) %}
+    {% elif judge_anchor._has_rows(judge_anchor._ledger_relation('ledger_judge_anchor__outputs') ~ is_output) %}
+        {% do log('judge-anchor: warning: ' ~ output_id ~ ' is no anchor, so its text was never stored. '
+            ~ 'Anything that a judge said of it is gone. It is recorded as erased, and will never be frozen.', info=true) %}
+    {% else %}
+        {% do log('judge-anchor: warning: the id ' ~ output_id ~ ' is unknown: it is no anchor, and no recorded output has it. '
+            ~ 'Check its spelling. It is recorded as erased, so an output that comes with it later will never be frozen.', info=true) %}
+    {% endif %}
+{% endmacro %}
+
+
+{# Lists the outputs as erased and removes their text, in one transaction. #}
+{% macro _erase_outputs(output_ids, reason) %}
     {% set erasures = judge_anchor._ledger_relation('ledger_judge_anchor__erasures') %}
     {% if not load_relation(erasures) %}
         {% do judge_anchor._stop(erasures.schema ~ ' has no ledgers, so nothing was erased. Check --target, or run dbt run first.') %}
     {% endif %}
     {% do judge_anchor._begin() %}
     {% do judge_anchor._open_ledgers() %}
-
-    {% set is_output = 'output_id = ' ~ judge_anchor._quote_text(output_id) %}
-    {% set record %}
-        select
-            {{ judge_anchor._literal(output_id) }} as output_id,
-            {{ judge_anchor._literal(reason) }} as reason,
-            {{ judge_anchor._wall_clock() }} as erased_at
-        {{ judge_anchor._from_one_row() }}
-        where not exists (select 1 from {{ erasures }} where {{ is_output }})
-    {% endset %}
-    {% do judge_anchor._execute_sql(judge_anchor._append_sql('ledger_judge_anchor__erasures', record)) %}
+    {% for output_id in output_ids %}
+        {% set record %}
+            select
+                {{ judge_anchor._literal(output_id) }} as output_id,
+                {{ judge_anchor._literal(reason) }} as reason,
+                {{ judge_anchor._wall_clock() }} as erased_at
+            {{ judge_anchor._from_one_row() }}
+            where not exists (select 1 from {{ erasures }} where output_id = {{ judge_anchor._quote_text(output_id) }})
+        {% endset %}
+        {% do judge_anchor._execute_sql(judge_anchor._append_sql('ledger_judge_anchor__erasures', record)) %}
+    {% endfor %}
     {% do judge_anchor._erase_listed_text() %}
     {% do adapter.dispatch('erase_own_text', 'judge_anchor')(erasures) %}
-    {% set is_anchor = judge_anchor._has_rows(judge_anchor._ledger_relation('ledger_judge_anchor__anchor_verdicts') ~ ' where ' ~ is_output) %}
     {% do judge_anchor._commit() %}
-    {% do adapter.dispatch('after_erasure', 'judge_anchor')() %}
-
-    {% if is_anchor %}
-        {% do log('judge-anchor: erased the text of ' ~ output_id ~ '. The next run leaves it out of every comparison. '
-            ~ 'Earlier exports and your own tables still hold it.', info=true) %}
-    {% else %}
-        {% do log('judge-anchor: warning: ' ~ output_id ~ ' is no anchor, so its text was never stored. '
-            ~ 'Anything that a judge said of it is gone. It is recorded as erased, and will never be frozen.', info=true) %}
-    {% endif %}
 {% endmacro %}
+
+
+{# An erasure may name one set's copy of an anchor, where its id has since passed to another output. #}
+{% macro _copy_id(output_id='output_id', anchor_set='anchor_set') -%}
+    {{ output_id }} || ' in the set ' || {{ anchor_set }}
+{%- endmacro %}
+
+
+{# The rows of a relation of anchor items, each with an erased_id that is null unless it is erased. #}
+{% macro _with_erased_id(items, erasures) -%}
+    {%- set erased = '(select distinct output_id from (select * from ' ~ erasures ~ ') as erasures)' -%}
+    select all_items.*, coalesce(erased_outputs.output_id, erased_copies.output_id) as erased_id
+    from (select * from {{ items }}) as all_items
+    left join {{ erased }} as erased_outputs on all_items.output_id = erased_outputs.output_id
+    left join {{ erased }} as erased_copies on {{ judge_anchor._copy_id('all_items.output_id', 'all_items.anchor_set') }} = erased_copies.output_id
+{%- endmacro %}
 
 
 {# A project that keeps its own copies of the text can define default__erase_own_text. It runs in
@@ -99,8 +124,11 @@
 {% macro _pending_erasures(name, relation) %}
     {% set erasures = judge_anchor._ledger_relation('ledger_judge_anchor__erasures') %}
     {% set columns = judge_anchor._column_names(relation) | map('lower') | list %}
-    {% set is_listed = 'output_id in (select erasures.output_id from ' ~ erasures ~ ' as erasures)'
-        if 'output_id' in columns else 'exists (select 1 from ' ~ erasures ~ ')' %}
+    {% set listed = ' in (select erasures.output_id from ' ~ erasures ~ ' as erasures)' %}
+    {% set selections = ['output_id' ~ listed if 'output_id' in columns else 'exists (select 1 from ' ~ erasures ~ ')'] %}
+    {% if 'output_id' in columns and 'anchor_set' in columns %}
+        {% do selections.append('(' ~ judge_anchor._copy_id() ~ ')' ~ listed) %}
+    {% endif %}
     {% set changes = [] %}
     {% set texts = (judge_anchor._erasable_fields() + [
         'raw_answer', 'explanation', 'original_explanation', 'new_explanation', 'attribute_value', 'failure',
@@ -119,8 +147,10 @@
     {% endif %}
 
     {% set pending = [] %}
-    {% for condition, new_values in changes if judge_anchor._has_rows(relation ~ ' where ' ~ is_listed ~ ' and ' ~ condition) %}
-        {% do pending.append((is_listed ~ ' and ' ~ condition, new_values)) %}
+    {% for is_listed in selections %}
+        {% for condition, new_values in changes if judge_anchor._has_rows(relation ~ ' where ' ~ is_listed ~ ' and ' ~ condition) %}
+            {% do pending.append((is_listed ~ ' and ' ~ condition, new_values)) %}
+        {% endfor %}
     {% endfor %}
     {{ return(pending) }}
 {% endmacro %}

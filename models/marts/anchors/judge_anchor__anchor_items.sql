@@ -5,11 +5,9 @@ with sets as (
 ),
 
 items as (
-    select * from {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_items') }}
-),
-
-erasures as (
-    select distinct output_id from {{ ref('judge_anchor', 'ledger_judge_anchor__erasures') }}
+    {{ judge_anchor._with_erased_id(
+        ref('judge_anchor', 'ledger_judge_anchor__anchor_items'), ref('judge_anchor', 'ledger_judge_anchor__erasures')
+    ) }}
 )
 
 select
@@ -21,8 +19,7 @@ select
     items.input_text,
     items.output_text,
     items.judge_context,
-    erasures.output_id is not null as is_erased,
+    items.erased_id is not null as is_erased,
     sets.status
 from sets
 inner join items on sets.anchor_set = items.anchor_set
-left join erasures on items.output_id = erasures.output_id

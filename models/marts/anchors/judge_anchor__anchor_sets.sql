@@ -3,16 +3,19 @@ with sets as (
     select * from {{ ref('judge_anchor', 'fct_judge_anchor__sets') }}
 ),
 
+items as (
+    {{ judge_anchor._with_erased_id(
+        ref('judge_anchor', 'ledger_judge_anchor__anchor_items'), ref('judge_anchor', 'ledger_judge_anchor__erasures')
+    ) }}
+),
+
 item_counts as (
     select
-        items.anchor_set,
+        anchor_set,
         count(*) as item_count,
-        count(erasures.output_id) as erased_count
-    from (select * from {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_items') }}) as items
-    left join (
-        select distinct output_id from {{ ref('judge_anchor', 'ledger_judge_anchor__erasures') }}
-    ) as erasures on items.output_id = erasures.output_id
-    group by items.anchor_set
+        count(erased_id) as erased_count
+    from items
+    group by anchor_set
 ),
 
 text_counts as (

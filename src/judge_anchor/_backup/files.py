@@ -42,6 +42,7 @@ class Manifest:
     anchor_sets: dict[str, str]
     ledgers: dict[str, LedgerFile]
     folder: FolderCopy | None = None
+    format_version: int = FORMAT_VERSION
 
 
 def ledger_path(folder: Path, name: str) -> Path:
@@ -91,7 +92,7 @@ def _lines(path: Path) -> Iterator[bytes]:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    content = {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(manifest)}
+    content = {"format": FORMAT, **asdict(manifest)}
     text = json.dumps(content | {"sha256": _checksum(content)}, indent=2)
     (folder / MANIFEST).write_bytes(f"{text}\n".encode())
 
@@ -115,9 +116,8 @@ def read_manifest(folder: Path) -> Manifest:
         raise _damaged(path, "does not match its own checksum")
     ledgers = {name: LedgerFile(**entry) for name, entry in content["ledgers"].items()}
     copy = content.get("folder") and FolderCopy(**content["folder"])
-    return Manifest(
-        content["exported_at"], content["engine"], content["anchor_sets"], ledgers, copy
-    )
+    about = content["exported_at"], content["engine"], content["anchor_sets"]
+    return Manifest(*about, ledgers, copy, content["format_version"])
 
 
 def _line(value: Any) -> bytes:

@@ -45,17 +45,24 @@ def restore_into(
         draft.install_package()
         run_folder.take_in(draft, export, manifest.folder)
         with Project.of(draft) as project:
-            sets, added_count = restore(project, export, repair)
+            sets, added_count = restore(project, export, repair, draft)
             if not manifest.folder:
-                run_folder.fill_from_history(project)
+                queries = json.loads(project.operation("_print_recorded_inputs").printed[-1])
                 names = run_folder.declare_sets(draft, project, manifest.anchor_sets)
                 sets = [replace(s, is_declared=s.is_declared or s.name in names) for s in sets]
+        if not manifest.folder:
+            run_folder.fill_from_history(draft, queries, manifest.format_version)
+        run_folder.finish(draft)
         build_again(draft)
     return sets, added_count
 
 
-def restore(project: Project, folder: Path, repair: bool) -> tuple[list[RestoredSet], int]:
+def restore(
+    project: Project, folder: Path, repair: bool, draft: Folder | None = None
+) -> tuple[list[RestoredSet], int]:
+    """`draft` is the project's, where that is a folder of `run`."""
     manifest = files.read_manifest(folder)
+    row_counts = {name: ledger.row_count for name, ledger in manifest.ledgers.items()}
     with project.warehouse() as warehouse:
         _refuse_unknown(manifest, warehouse)
     for name, ledger in manifest.ledgers.items():
@@ -66,11 +73,11 @@ def restore(project: Project, folder: Path, repair: bool) -> tuple[list[Restored
         with project.warehouse() as warehouse, warehouse.transaction():
             for name, ledger in manifest.ledgers.items():
                 _load(warehouse, tables[name], ledger.columns, files.ledger_path(folder, name))
+        if draft:
+            project.close()
+            row_counts |= run_folder.follow_renames(draft, tables)
         finished = project.operation(
-            "_finish_restore",
-            digests=manifest.anchor_sets,
-            row_counts={name: ledger.row_count for name, ledger in manifest.ledgers.items()},
-            repair=repair,
+            "_finish_restore", digests=manifest.anchor_sets, row_counts=row_counts, repair=repair
         )
     finally:
         with project.warehouse() as warehouse, warehouse.transaction():

@@ -3,30 +3,29 @@
 Without the rows, the next run would take the ledgers' outputs for deleted."""
 
 import glob
-import json
 import re
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import yaml
 
-from judge_anchor._backup import files
+from judge_anchor._backup import files, merging
 from judge_anchor._backup.files import FolderCopy
 from judge_anchor._engine.project import Project
 from judge_anchor._engine.warehouse import Warehouse, quoted
 from judge_anchor._read.config import PREFIX, entries
-from judge_anchor._read.inputs import INPUTS
-from judge_anchor._store import schema
+from judge_anchor._store import contents, migrations, schema
+from judge_anchor._store.contents import Table
+from judge_anchor._store.editing import erasure, former_ids, release_edits
 from judge_anchor._store.folder import PROJECT, SOURCES, STATE, Folder
+from judge_anchor._store.intake import score_labels
+from judge_anchor._store.state import State
 from judge_anchor.errors import BadInput
 
 # profiles.yml is left out, since it may hold a password.
 OWN_FILES = re.compile(rf"{PROJECT}|{STATE}|(models|macros)(/\w[\w .-]*)+\.(sql|py|yml|yaml|md)")
 TABLES = f"select table_name from duckdb_tables() where schema_name = '{schema.SCHEMA}'"
-SEALS = "ledger_judge_anchor__anchor_seals"
 TRUST = "trust_source_from"
-NEW = "output_id not in (from known_ids)"
 
 
 def save(path: Path, warehouse: Warehouse, export: Path) -> FolderCopy:
@@ -43,30 +42,64 @@ def save(path: Path, warehouse: Warehouse, export: Path) -> FolderCopy:
 
 
 def take_in(draft: Folder, export: Path, copy: FolderCopy | None) -> None:
-    """Adds what the folder lacks. An output that it has keeps its own scores and labels."""
+    """Adds the rows, settings and files that the folder lacks."""
     with schema.connect(draft.warehouse) as db:
-        is_empty = not (schema.has_table(db, "outputs") and schema.first_day(db))
-        if is_empty and not draft.state.get("declares_trust"):
+        migrations.upgrade(db)
+        is_empty = not release_edits.releases(db) and not schema.first_day(db)
+        if is_empty and not draft.state.declares_trust:
             # The days that were lost are no longer ones that the stored rows hold whole.
-            draft.state.pop("first_day", None)
+            draft.state.first_day = None
             draft.write_settings({n: v for n, v in draft.read_settings().items() if n != TRUST})
         if copy:
             _check(export, copy)
-            _add_tables(db, export, copy)
+            saved = {_table(name): _parquet(export, name) for name in copy.tables}
+            merging.merge(db, saved, draft.state)
             _add_files(draft, copy, is_empty)
-        schema.create_tables(db)
+    draft.write_macros(score_labels(draft.read_settings()))
 
 
-def fill_from_history(project: Project) -> None:
+def follow_renames(draft: Folder, tables: dict[str, str]) -> dict[str, int]:
+    """Moves the export's ledgers, which lie in `tables`, to the ids that the folder has by now.
+    Gives the count of rows of any that this changed."""
+    with schema.connect(draft.warehouse) as db:
+        if not schema.has_table(db, merging.RENAMED_SINCE):
+            return {}
+        db.execute(f"""
+            create temp table renamed as select old_id, new_id from {merging.RENAMED_SINCE};
+            drop table {merging.RENAMED_SINCE};
+            create temp table claimed as
+            from {contents.FORMER_IDS.name} where output_id in (select new_id from renamed)
+        """)
+        former_ids.follow(db, draft.state.superseded_sets, tables.__getitem__)
+        erasures = contents.ERASURES.name
+        return {erasures: schema.count(db, f"select count(*) from {tables[erasures]}")}
+
+
+def finish(draft: Folder) -> None:
+    """Either side may have brought text that the other had erased."""
+    with schema.connect(draft.warehouse) as db:
+        migrations.upgrade(db)
+        erasure.blank_erased(db, score_labels(draft.read_settings()), draft.state.attributes)
+        has_erasures = erasure.has_any(db)
+    if has_erasures:
+        schema.rewrite(draft.warehouse)
+
+
+def fill_from_history(draft: Folder, queries: dict[str, str], format_version: int) -> None:
     """For an export of ledgers alone. The rows get the text that the anchors have."""
-    queries = json.loads(project.operation("_print_recorded_inputs").printed[-1])
-    with project.warehouse() as warehouse:
-        warehouse.query(_known_ids())
+    with schema.connect(draft.warehouse) as db:
+        schema.create_tables(db)
+        load_id = schema.next_load_id(db)
+        saved = {}
         for name, query in queries.items():
-            warehouse.query(
-                f"insert into {schema.SCHEMA}.{name} by name "
-                f"select *, 'an export' as source_file, 0 as load_id from ({query}) where {NEW}"
-            )
+            db.execute(f"""
+                create temp table saved_{name} as
+                select *, 'an export' as source_file, {load_id} as load_id from ({query})
+            """)
+            saved[_table(name)] = f"saved_{name}"
+        merging.add(db, saved)
+        if format_version < 3:
+            migrations.pair_restored(db, f"load_id = {load_id}")
 
 
 def declare_sets(draft: Folder, project: Project, digests: dict[str, str]) -> list[str]:
@@ -77,7 +110,7 @@ def declare_sets(draft: Folder, project: Project, digests: dict[str, str]) -> li
             select
                 anchor_set as name, app, window_from::text as "from", window_before::text as before,
                 release, size, min_per_segment, salt, digest
-            from {warehouse.relation(SEALS)} where series is null order by anchor_set
+            from {warehouse.relation(contents.SEALS.name)} where series is null order by anchor_set
         """)
     saved = [
         {"size": "all"} | {key: value for key, value in seal.items() if value is not None}
@@ -90,11 +123,15 @@ def declare_sets(draft: Folder, project: Project, digests: dict[str, str]) -> li
     return [entry["name"] for entry in lacking]
 
 
-def _known_ids() -> str:
-    return (
-        "create or replace temporary table known_ids as "
-        f"select output_id from {schema.SCHEMA}.outputs where output_id is not null"
-    )
+def _table(name: str) -> Table:
+    """A table that a user put beside ours is a list of rows, with no identity but its values."""
+    known = {table.name: table for table in contents.STORED}
+    return known.get(f"{schema.SCHEMA}.{name}") or Table(f"{schema.SCHEMA}.{name}")
+
+
+def _parquet(export: Path, name: str) -> str:
+    file = quoted(Path(glob.escape(str(_table_file(export, name)))))
+    return f"read_parquet({file}, hive_partitioning = false)"
 
 
 def _table_file(export: Path, name: str) -> Path:
@@ -110,23 +147,14 @@ def _check(export: Path, copy: FolderCopy) -> None:
         files.verify(_table_file(export, name), checksum)
 
 
-def _add_tables(db: duckdb.DuckDBPyConnection, export: Path, copy: FolderCopy) -> None:
-    schema.create_tables(db)
-    db.execute(_known_ids())
-    for name in copy.tables:
-        table = f"{schema.SCHEMA}.{name}"
-        file = quoted(Path(glob.escape(str(_table_file(export, name)))))
-        saved = f"read_parquet({file}, hive_partitioning = false)"
-        db.execute(f"create table if not exists {table} as from {saved} limit 0")
-        has_ids = name in INPUTS
-        lacking = f"where {NEW}" if has_ids else f"except from {table}"
-        db.execute(f"insert into {table} by name (from {saved} {lacking})")
-
-
 def _add_files(draft: Folder, copy: FolderCopy, is_empty: bool) -> None:
     """Settings and files that the folder has are the user's later word, and stay."""
-    state, project = (yaml.safe_load(copy.files[name]) for name in (STATE, PROJECT))
-    draft.state = state if is_empty else state | draft.state
+    remembered, project = (yaml.safe_load(copy.files[name]) for name in (STATE, PROJECT))
+    state = State.of(remembered)
+    if is_empty:
+        draft.state = state
+    else:
+        draft.state.add_missing(state)
     if not draft.exists:
         draft.project_file.write_text(copy.files[PROJECT], encoding="utf-8")
     saved = {n.removeprefix(PREFIX): v for n, v in project["vars"].items() if n not in SOURCES}
@@ -134,11 +162,12 @@ def _add_files(draft: Folder, copy: FolderCopy, is_empty: bool) -> None:
     for name in ("anchor_sets", "rubrics"):
         if lacking := _lacking(saved.get(name), own.get(name)):
             own[name] = [*entries(own.get(name)), *lacking]
+    if attributes := [*own.get("attributes", []), *saved.get("attributes", [])]:
+        own["attributes"] = list(dict.fromkeys(attributes))
     draft.write_settings(own)
     for name in copy.files.keys() - {STATE, PROJECT}:
         if not (path := draft.path / name).exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(copy.files[name], encoding="utf-8")
+            draft.write_file(path, copy.files[name])
 
 
 def _lacking(saved: Any, own: Any) -> list[dict[str, Any]]:

@@ -5,8 +5,9 @@ from pathlib import Path
 from judge_anchor._package import package_dir
 from judge_anchor._read.config import Config, read_config
 from judge_anchor._read.delivery import Delivery
-from judge_anchor._store.draft import CHANGING, held
+from judge_anchor._store.draft import CHANGING, check_writable, held
 from judge_anchor._store.folder import WAREHOUSE, Folder
+from judge_anchor._store.state import State
 from judge_anchor.errors import BadInput
 
 DEMO_DIR = "judge-anchor-demo"
@@ -22,12 +23,13 @@ def prepare(path: Path, scenario: str, dbt: bool = False) -> tuple[Folder, Deliv
     if scenario not in SCENARIOS:
         raise BadInput(f"There is no scenario {scenario}. There are {', '.join(SCENARIOS)}.")
     folder = Folder(path)
-    if folder.exists and not folder.state.get("is_demo"):
+    if folder.exists and not folder.state.is_demo:
         raise BadInput(f"{path} holds your own data. Name another folder with --dir.")
+    check_writable(folder)
     with held(folder):
         for name in (*CHANGING, f"{WAREHOUSE}.wal"):
             (path / name).unlink(missing_ok=True)
-        folder.state = {"is_demo": True}
+        folder.state = State(is_demo=True)
         folder.save_state()
     # The example ends with May and re-scores monthly; by the real clock it would read as stale.
     config = Config({"as_of": "2026-06-01", "rescore_every_days": 30}, {})

@@ -1,21 +1,19 @@
 """One run: load the files, settle the settings, build the package and pin what it froze."""
 
 import contextlib
-import datetime as dt
 from collections.abc import Iterator
 from typing import Any
 
-from judge_anchor._engine import freshness
 from judge_anchor._engine.engine import Progress
 from judge_anchor._engine.project import Project
 from judge_anchor._read.config import Config, entries
 from judge_anchor._read.delivery import Delivery
-from judge_anchor._store import schema
 from judge_anchor._store.draft import check_warehouse, drafted, held
 from judge_anchor._store.folder import Folder
-from judge_anchor._store.intake import Edit, pinned, score_labels, take_in
+from judge_anchor._store.intake import Edit, Intake, score_labels, take_in
 from judge_anchor._store.loading.files import Say
 from judge_anchor._store.sets import automatic_sets
+from judge_anchor._store.sets.declaring import pinned
 from judge_anchor.errors import BadInput
 
 Settings = dict[str, Any]
@@ -33,43 +31,32 @@ def built(
     """The folder's project, up to date, and what had to be assumed. Whatever stops a run leaves the
     folder as it was, but for a mark that its files were not loaded."""
     with held(folder):
-        is_untouched = freshness.is_untouched(folder)
         check_warehouse(folder)
         if sources := [str(source) for given in delivery.files.values() for source in given]:
             folder.unfinished_load = ", ".join(dict.fromkeys(sources))
         with drafted(folder) as draft:
             intake = take_in(draft, delivery, config, say, edit)
-            draft.state, notes = intake.state, intake.loaded.warnings + intake.loaded.notes
             draft.install_package()
-            with schema.connect(draft.warehouse) as db:
-                rows, now = freshness.stored_rows(db), dt.datetime.now(dt.UTC)
-            if is_untouched and freshness.is_built(folder, rows, intake.settings, now):
-                say(f"Nothing has changed since {folder.path} was built this hour.")
-            else:
-                say(f"Building {folder.path}.")
-                try:
-                    _build_and_pin(draft, intake.settings, intake.guess, progress)
-                except BadInput as error:
-                    lines = [*intake.loaded.warnings, error.message, *intake.loaded.notes]
-                    raise BadInput("\n".join(lines)) from None
-        folder.write_macros(score_labels(intake.settings))
+            say(f"Building {folder.path}.")
+            try:
+                _build_and_pin(draft, intake, progress)
+            except BadInput as error:
+                lines = [*intake.loaded.warnings, error.message, *intake.loaded.notes]
+                raise BadInput("\n".join(lines)) from None
         if sources:
             folder.unfinished_load = None
         with Project.of(folder) as project:
-            yield project, notes
-        freshness.remember(folder, rows, intake.settings, now)
+            yield project, intake.loaded.warnings + intake.loaded.notes
 
 
 def build_again(draft: Folder) -> None:
     """A run with no files. Where it is refused, the ledgers can still be exported, and whatever
     reads the marts says why."""
     intake = take_in(draft, Delivery({}), None, lambda message: None)
-    draft.state = intake.state
-    draft.write_macros(score_labels(intake.settings))
     try:
-        _build_and_pin(draft, intake.settings, intake.guess, lambda done, total: None)
+        _build_and_pin(draft, intake, lambda done, total: None)
     except BadInput as error:
-        draft.state["refusal"] = error.message
+        draft.state.refusal = error.message
 
 
 def upgrade(folder: Folder) -> None:
@@ -80,11 +67,11 @@ def upgrade(folder: Folder) -> None:
             build_again(draft)
 
 
-def _build_and_pin(
-    folder: Folder, settings: Settings, guess: list[Settings], progress: Progress
-) -> None:
+def _build_and_pin(folder: Folder, intake: Intake, progress: Progress) -> None:
+    folder.state, settings = intake.state, intake.settings
+    folder.write_macros(score_labels(settings))
     digests = _build(folder, settings, progress)
-    if unfrozen := [entry for entry in guess if entry["name"] not in digests]:
+    if unfrozen := [entry for entry in intake.guess if entry["name"] not in digests]:
         kept = [entry for entry in settings["anchor_sets"] if entry not in unfrozen]
         if (better := _choose_again(folder, settings, kept)) != unfrozen:
             settings["anchor_sets"] = kept + better

@@ -27,8 +27,10 @@ class Project:
         target: str | None = None,
         dbt_vars: str | None = None,
         is_own: bool = False,
+        shown_as: Path | None = None,
     ) -> None:
-        """`is_own` marks a folder that `run` made. It needs no dbt until the user adds to it."""
+        """`is_own` marks a folder that `run` made. It needs no dbt until the user adds to it.
+        `shown_as` is the folder that the user named, where this is a copy of it."""
         self.is_own = is_own
         self.dir = project_dir.resolve()
         if not (self.dir / "dbt_project.yml").is_file():
@@ -39,7 +41,8 @@ class Project:
         self._profiles_dir = profiles_dir and profiles_dir.resolve()
         self._target = target
         self._vars = dbt_vars
-        self._named = project_dir, None if is_own else profiles_dir, target
+        self.shown_as = shown_as or project_dir
+        self._named = self.shown_as, None if is_own else profiles_dir, target
         self._folder = Folder(self.dir) if is_own else None
         self._running: Engine | None = None
         self._settings: dict[str, Any] | None = None

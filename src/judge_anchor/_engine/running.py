@@ -6,6 +6,7 @@ from pathlib import Path
 
 from judge_anchor._engine.project import Project
 from judge_anchor._read.delivery import Delivery
+from judge_anchor._store.draft import check_writable
 from judge_anchor._store.folder import Folder
 from judge_anchor.errors import BadInput
 
@@ -18,7 +19,7 @@ def folder_for(path: Path, delivery: Delivery) -> Folder:
         raise BadInput(
             f"The first run in {path} needs both --outputs and --scores, or a FILE that holds both."
         )
-    if folder.state.get("is_demo") and any(files.values()):
+    if folder.state.is_demo and any(files.values()):
         raise BadInput(f"{path} holds the demo's made-up data. Name another folder with --dir.")
     return folder
 
@@ -30,14 +31,14 @@ def counting_as_load(path: Path, files: str) -> Iterator[None]:
         yield
     except BadInput:
         with contextlib.suppress(BadInput):
-            if files and not (folder := Folder(path)).state.get("is_demo"):
+            if files and not (folder := Folder(path)).state.is_demo:
                 folder.unfinished_load = files
         raise
 
 
 def load_order(project: Project) -> list[str]:
     """A folder's releases, in the order of their loading. A dbt project has no such order."""
-    return Folder(project.dir).state.get("loaded_releases", []) if project.is_own else []
+    return Folder(project.dir).state.loaded_releases if project.is_own else []
 
 
 def unfinished_load(project: Project) -> str | None:
@@ -45,10 +46,16 @@ def unfinished_load(project: Project) -> str | None:
 
 
 def last_loaded(project: Project) -> str | None:
-    return Folder(project.dir).state.get("last_loaded") if project.is_own else None
+    return Folder(project.dir).state.last_loaded if project.is_own else None
+
+
+def check_storing(project: Project) -> None:
+    """Call it before paying for, or posting, what must then be recorded."""
+    if project.is_own:
+        check_writable(Folder(project.shown_as))
 
 
 def check_built(project: Project) -> None:
     """Refuses a folder whose marts could not be brought up to this release."""
-    if project.is_own and (refusal := Folder(project.dir).state.get("refusal")):
+    if project.is_own and (refusal := Folder(project.dir).state.refusal):
         raise BadInput(f"{refusal}\nSettle that with judge-anchor run {project.flags('--dir')}.")

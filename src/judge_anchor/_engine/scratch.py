@@ -36,7 +36,7 @@ def loaded(
         if start:
             with held(start):
                 for name in CHANGING:
-                    shutil.copy(start.path / name, scratch)
+                    shutil.copyfile(start.path / name, folder.path / name)
             folder.read_state()
         intake = take_in(folder, delivery, config(folder.path), lambda message: None)
         folder.state = intake.state
@@ -52,7 +52,7 @@ def _sets(folder: Folder, intake: Intake) -> list[dict[str, object]]:
     """Anchors serve only a release whose answers were scored again."""
     with schema.connect(folder.warehouse) as db:
         rescored = db.execute(RESCORED).fetchall()
-    own = entries(intake.settings["anchor_sets"]) if intake.state.get("declares_sets") else []
+    own = entries(intake.settings["anchor_sets"]) if intake.state.declares_sets else []
     return [entry for entry in own if "release" in entry] + [
         {"name": f"set_{number}", "app": app, "release": release, "size": "all", "monitor": False}
         for number, (app, release) in enumerate(rescored, 1)

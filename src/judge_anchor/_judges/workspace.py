@@ -7,6 +7,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from judge_anchor._engine.project import Project
+from judge_anchor._engine.running import check_storing
 from judge_anchor._engine.warehouse import Row, Warehouse
 from judge_anchor._judges.calls import FAILURES, Anchor, anchor_of
 from judge_anchor._judges.listener import SILENT, Listener
@@ -14,6 +15,7 @@ from judge_anchor._judges.registry import Judge, Registry, digest
 from judge_anchor._judges.runs.journal import Journal
 from judge_anchor._judges.runs.run import Run
 from judge_anchor._package import FORMAT_VERSION
+from judge_anchor._store.editing.former_ids import IN_SET
 from judge_anchor.errors import BadInput, Unfinished
 
 LEDGER = "ledger_judge_anchor__judge_answers"
@@ -34,6 +36,7 @@ class Workspace:
         set_names: Sequence[str] = (),
         listener: Listener = SILENT,
     ) -> None:
+        check_storing(project)
         self.listener = listener
         self.project = project
         self._journals = project.dir / JOURNALS
@@ -65,12 +68,9 @@ class Workspace:
         self.ever_live = {row["judge_version"] for row in versions if row["live_count"]}
         self.sets = _chosen(sets, set_names, self.settings["anchor_sets"])
         self.set_names = {row["anchor_set"] for row in self.sets}
-        # A retired set and those of a series are scored whole when named, or for want of others.
-        active = [row for row in self.sets if set_names or not row["is_retired"]]
-        routine = [row for row in active if set_names or row["series"] is None]
-        self._whole_sets = {row["anchor_set"] for row in routine or active}
-        self.live = self.read("select * from {} order by version_rank", LIVE_VERSIONS)
         self.frozen = [row for row in frozen if row["anchor_set"] in self.set_names]
+        self._whole_sets = self.set_names if set_names else _scored_whole(self.sets, self.frozen)
+        self.live = self.read("select * from {} order by version_rank", LIVE_VERSIONS)
 
         texts = {(item["anchor_set"], item["output_id"]): item for item in items}
         self.anchors: dict[tuple[str, str], Anchor] = {}
@@ -209,7 +209,8 @@ def erase_from_journals(project: Project) -> list[str]:
     if not (paths := sorted((project.dir / JOURNALS).glob("*.sqlite"))):
         return []
     with project.warehouse() as warehouse:
-        erased = _erased(warehouse)
+        # A run that began before a rename knows the output by the id of its sealed copy.
+        erased = {output_id.rsplit(IN_SET, 1)[0] for output_id in _erased(warehouse)}
     warnings = []
     for path in paths if erased else []:
         try:
@@ -233,6 +234,15 @@ def _chosen(sets: list[Row], names: Sequence[str], declared: list[Row]) -> list[
     if unknown := set(names) - known:
         raise BadInput(f"{min(unknown)} is not among the anchor sets: {', '.join(sorted(known))}.")
     return [row for row in sets if not names or {row["anchor_set"], row["series"]} & set(names)]
+
+
+def _scored_whole(sets: list[Row], frozen: list[Row]) -> set[str]:
+    """The sets that a judge scores in full when none is named. Those of a series serve where an app
+    has no other that is frozen."""
+    with_anchors = {row["anchor_set"] for row in frozen}
+    active = [row for row in sets if row["anchor_set"] in with_anchors and not row["is_retired"]]
+    covered = {row["app"] for row in active if row["series"] is None}
+    return {r["anchor_set"] for r in active if r["series"] is None or r["app"] not in covered}
 
 
 def _erased(warehouse: Warehouse) -> set[str]:

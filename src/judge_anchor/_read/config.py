@@ -13,6 +13,7 @@ from judge_anchor._read.inputs import INPUTS
 from judge_anchor.errors import BadInput
 
 PREFIX = "judge_anchor__"
+LARGEST_YAML = 5_000_000
 
 
 @dataclass
@@ -26,7 +27,18 @@ class Config:
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
-            return _mapping(yaml.safe_load(file), str(path))
+            loader = yaml.SafeLoader(file)
+            node = loader.get_single_node()
+        if node and _size(node, {}) > LARGEST_YAML:
+            raise BadInput(
+                f"{path} is too large: with its aliases written out, it is over "
+                f"{LARGEST_YAML:,} characters. Remove the aliases that repeat other aliases."
+            )
+        return _mapping(node and loader.construct_document(node), str(path))
+    except RecursionError:
+        raise BadInput(
+            f"{path} is nested too deeply, or an alias holds itself. Flatten it."
+        ) from None
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
     except (yaml.YAMLError, ValueError) as error:
@@ -54,6 +66,17 @@ def read_config(source: Path | Mapping[str, Any], project_dir: Path) -> Config:
 def entries(setting: Any) -> list[dict[str, Any]]:
     """The well-formed entries of a list setting. The package refuses any other."""
     return [e for e in setting if isinstance(e, dict)] if isinstance(setting, list) else []
+
+
+def _size(node: yaml.Node, sizes: dict[int, int]) -> int:
+    """About how many characters it would take with no alias. `sizes` has the nodes seen so far."""
+    if id(node) not in sizes:
+        if isinstance(node, yaml.ScalarNode):
+            sizes[id(node)] = len(node.value) + 10
+        else:
+            pairs = node.value if isinstance(node, yaml.MappingNode) else [node.value]
+            sizes[id(node)] = 10 + sum(_size(child, sizes) for pair in pairs for child in pair)
+    return sizes[id(node)]
 
 
 def _plain(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """A change to a folder is made on copies of its files, which replace them once it is whole."""
 
 import contextlib
+import json
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import filelock
 
 from judge_anchor._store import schema
-from judge_anchor._store.folder import LOCK, PROJECT, STATE, WAREHOUSE, Folder
+from judge_anchor._store.folder import LOCK, PROJECT, STATE, UNDO, WAREHOUSE, Folder
 from judge_anchor.errors import BadInput, Unfinished
 
 DRAFT = "target/draft"
@@ -21,6 +22,10 @@ CHANGING = (WAREHOUSE, PROJECT, STATE)
 @contextlib.contextmanager
 def held(folder: Folder) -> Iterator[None]:
     """Keeps other commands out of the folder. If the block fails in a new one, none is left."""
+    if folder.is_read_only:
+        folder.read_state()
+        yield
+        return
     made = [path for path in (folder.path, *folder.path.parents) if not path.exists()]
     found = set(folder.path.glob("*"))
     (folder.path / LOCK).parent.mkdir(parents=True, exist_ok=True)
@@ -35,7 +40,7 @@ def held(folder: Folder) -> Iterator[None]:
     try:
         if lock.lock_counter == 1:
             _put_in_place(folder.path)
-            shutil.rmtree(folder.path / DRAFT, ignore_errors=True)
+            _discard(folder.path)
         folder.read_state()
         yield
     except BaseException:
@@ -49,6 +54,7 @@ def held(folder: Folder) -> Iterator[None]:
 @contextlib.contextmanager
 def drafted(folder: Folder) -> Iterator[Folder]:
     """The folder's draft, which takes its place if the block ends well. Hold the folder first."""
+    check_writable(folder)
     folder.create()
     home = folder.path / DRAFT
     home.mkdir()
@@ -68,9 +74,14 @@ def drafted(folder: Folder) -> Iterator[Folder]:
             )
         home.rename(folder.path / READY)
     finally:
-        shutil.rmtree(home, ignore_errors=True)
+        _discard(folder.path)
     _put_in_place(folder.path)
     folder.read_state()
+
+
+def check_writable(folder: Folder) -> None:
+    if folder.is_read_only:
+        raise BadInput(f"{folder.path} is read-only, so nothing was changed. Work on a copy of it.")
 
 
 def check_warehouse(folder: Folder) -> None:
@@ -104,6 +115,16 @@ def _put_in_place(path: Path) -> None:
         if (ready / name).exists():
             (ready / name).replace(path / name)
     shutil.rmtree(ready, ignore_errors=True)
+
+
+def _discard(path: Path) -> None:
+    undo = path / DRAFT / UNDO
+    for name, text in json.loads(undo.read_text()).items() if undo.exists() else ():
+        if text is None:
+            (path / name).unlink(missing_ok=True)
+        else:
+            (path / name).write_text(text, encoding="utf-8")
+    shutil.rmtree(path / DRAFT, ignore_errors=True)
 
 
 def _remove(entries: set[Path], made: list[Path]) -> None:

@@ -1,5 +1,6 @@
 """The generated folder: an ordinary dbt project, with its own copy of the package."""
 
+import json
 import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from judge_anchor._read.config import PREFIX, read_yaml
 from judge_anchor._read.inputs import INPUTS
 from judge_anchor._store import schema
 from judge_anchor._store.editing import erasure
+from judge_anchor._store.state import State
 from judge_anchor.errors import BadInput
 
 NAME = "judge_anchor_files"
@@ -21,6 +23,8 @@ PROJECT = "dbt_project.yml"
 WAREHOUSE = "warehouse.duckdb"
 VENDORED = "vendor/judge_anchor"
 LOCK = "target/judge_anchor.lock"
+# In a draft: what each file that it wrote in the folder itself held before.
+UNDO = "undo.json"
 TARGET = {"type": "duckdb", "path": WAREHOUSE, "settings": {"memory_limit": schema.MEMORY_LIMIT}}
 SOURCES = {PREFIX + name: f"{{{{ source('files', '{name}') }}}}" for name in INPUTS}
 SKELETON: dict[str, Any] = {
@@ -75,19 +79,22 @@ class Folder:
 
     def read_state(self) -> None:
         self.exists = self.state_file.is_file()
-        self.state: dict[str, Any] = {"format_version": FORMAT_VERSION}
-        self.state |= read_yaml(self.state_file) if self.exists else {}
-        if self.state["format_version"] > FORMAT_VERSION:
+        self.state = State.of(read_yaml(self.state_file)) if self.exists else State()
+        if self.state.format_version > FORMAT_VERSION:
             raise BadInput(f"{self.path} was made by a later release. Upgrade dbt-judge-anchor.")
 
     @property
     def has_rows(self) -> bool:
-        return bool(self.state.keys() & {"first_day", "has_preferences"})
+        return self.state.has_rows
+
+    @property
+    def is_read_only(self) -> bool:
+        return any(map(schema.is_read_only, (self.path, self.warehouse)))
 
     @property
     def is_outdated(self) -> bool:
         """Whether another release built it."""
-        return self.exists and self.state.get("package") != own_fingerprint()
+        return self.exists and self.state.package != own_fingerprint()
 
     @property
     def unfinished_load(self) -> str | None:
@@ -98,7 +105,7 @@ class Folder:
     def unfinished_load(self, files: str | None) -> None:
         if files is None:
             self._load_mark.unlink(missing_ok=True)
-        elif self.exists:
+        elif self.exists and not self.is_read_only:
             self._load_mark.parent.mkdir(exist_ok=True)
             self._load_mark.write_text(files, encoding="utf-8", errors="replace")
 
@@ -159,9 +166,19 @@ class Folder:
 
     def write_macros(self, labels: Iterable[str]) -> None:
         """`labels` are the scores that are words, which erasure must leave."""
-        self.macros.parent.mkdir(exist_ok=True)
-        erasing = erasure.macro(labels, self.state.get("attributes", []), self.report.name)
-        self.macros.write_text(HEADING + erasing + SCRUBBING, encoding="utf-8")
+        erasing = erasure.macro(labels, self.state.attributes, self.report.name)
+        self.write_file(self.macros, HEADING + erasing + SCRUBBING)
+
+    def write_file(self, path: Path, text: str) -> None:
+        """dbt needs a draft's models and macros in the folder, so it notes how to undo them."""
+        before = path.read_text(encoding="utf-8") if path.exists() else None
+        if before == text:
+            return
+        if self.home != self.path:
+            undo = self.home / UNDO
+            earlier = json.loads(undo.read_text()) if undo.exists() else {}
+            _write_text(undo, json.dumps({str(path.relative_to(self.path)): before} | earlier))
+        _write_text(path, text)
 
     def read_settings(self) -> dict[str, Any]:
         """The project's settings by short name, without the inputs."""
@@ -178,14 +195,18 @@ class Folder:
             _write(self.project_file, project)
 
     def save_state(self) -> None:
-        self.state |= {"format_version": FORMAT_VERSION, "package": own_fingerprint()}
-        _write(self.state_file, self.state)
+        self.state.format_version, self.state.package = FORMAT_VERSION, own_fingerprint()
+        _write(self.state_file, self.state.saved())
 
 
 def _write(path: Path, content: Any) -> None:
+    _write_text(path, yaml.safe_dump(content, sort_keys=False, width=100))
+
+
+def _write_text(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".draft")
-    draft.write_text(yaml.safe_dump(content, sort_keys=False, width=100))
+    draft = path.with_name(f".{path.name}.draft")
+    draft.write_text(text, encoding="utf-8")
     draft.replace(path)
 
 

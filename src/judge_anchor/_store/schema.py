@@ -2,19 +2,20 @@
 
 import contextlib
 import datetime as dt
+import os
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
 
+from judge_anchor._read.formats.queries import quote
 from judge_anchor._read.inputs import INPUTS, OUTPUTS, PREFERENCES, SCORES, TIMES, Input
-from judge_anchor._store import migrations
+from judge_anchor._store import contents
 from judge_anchor._store.loading import texts
 from judge_anchor.errors import Unfinished
 
-SCHEMA = "files"
-# Each two ids that one output has had, both ways round.
-FORMER_IDS = f"{SCHEMA}.former_ids"
+SCHEMA = contents.SCHEMA
 # Starts a score_id that the file stated. Any other only tells repeats apart.
 STATED = "id:"
 MEMORY_LIMIT = "1GB"
@@ -22,8 +23,9 @@ MEMORY_LIMIT = "1GB"
 
 @contextlib.contextmanager
 def connect(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    is_fixed = is_read_only(path) or is_read_only(path.parent)
     try:
-        db = duckdb.connect(path, config={"memory_limit": MEMORY_LIMIT})
+        db = duckdb.connect(path, is_fixed, {"memory_limit": MEMORY_LIMIT})
     except duckdb.IOException as error:
         raise Unfinished(
             f"{path} cannot be opened. Close any other program that is using it.\n{error}"
@@ -36,14 +38,26 @@ def connect(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
         yield db
 
 
+def is_read_only(path: Path) -> bool:
+    """As on a read-only mount. A file's mode is respected even for a user who could override it."""
+    return path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & stat.S_IWUSR)
+
+
+def rewrite(path: Path) -> None:
+    """Copies what the database holds to a new file, since its unused blocks keep erased text."""
+    fresh = path.with_suffix(".fresh")
+    with connect(path) as db:
+        db.execute(f"attach {quote(fresh)} as fresh; copy from database {path.stem} to fresh")
+    fresh.replace(path)
+
+
 def table(kind: Input) -> str:
     return f"{SCHEMA}.{kind.name}"
 
 
 def create_tables(db: duckdb.DuckDBPyConnection) -> None:
-    """Also gives the tables of an earlier format the columns that they lack, and fills them."""
+    """Also gives the tables of an earlier format the columns that they lack."""
     db.execute(f"create schema if not exists {SCHEMA}")
-    is_old = False
     for kind in (*INPUTS.values(), PREFERENCES):
         types = {column: "timestamp" if column in TIMES else "text" for column in kind.stored}
         types |= {"source_file": "text", "load_id": "bigint"}
@@ -53,11 +67,14 @@ def create_tables(db: duckdb.DuckDBPyConnection) -> None:
         for column in types:
             if column not in present:
                 db.execute(f"alter table {table(kind)} add column {column} {types[column]}")
-        is_old |= kind is OUTPUTS and "case_hint" not in present
-    db.execute(f"create table if not exists {FORMER_IDS} (output_id text, other_id text)")
+    former_ids = contents.FORMER_IDS.name
+    db.execute(f"create table if not exists {former_ids} (output_id text, other_id text)")
+    db.execute(f"alter table {former_ids} add column if not exists anchor_set text")
+    create_macros(db)
+
+
+def create_macros(db: duckdb.DuckDBPyConnection) -> None:
     db.execute(texts.MACROS)
-    if is_old:
-        migrations.to_format_3(db)
 
 
 def next_load_id(db: duckdb.DuckDBPyConnection) -> int:

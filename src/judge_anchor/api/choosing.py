@@ -181,7 +181,7 @@ def _beside(folder: Folder, files: dict[Source, str]) -> dict[Source, str]:
     """Names that none of a folder's releases has."""
     with opened(folder.path):
         folder.read_state()
-    taken = folder.state.get("loaded_releases", [])
+    taken = folder.state.loaded_releases
     return {source: f"{name} (file)" if name in taken else name for source, name in files.items()}
 
 

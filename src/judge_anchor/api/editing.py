@@ -9,7 +9,8 @@ import duckdb
 
 from judge_anchor._backup import export as exporting
 from judge_anchor._backup import restore as restoring
-from judge_anchor._engine.opening import find_folder
+from judge_anchor._engine import erasing
+from judge_anchor._engine.opening import find_folder, up_to_date
 from judge_anchor._findings import acknowledging
 from judge_anchor._findings.reading import reading
 from judge_anchor._findings.views import stored_releases
@@ -20,6 +21,7 @@ from judge_anchor._results import Told
 from judge_anchor._store.editing import release_edits
 from judge_anchor._store.folder import Folder
 from judge_anchor._store.intake import Edit
+from judge_anchor._store.state import State
 from judge_anchor._wording import printable
 from judge_anchor.api.arguments import (
     File,
@@ -31,7 +33,7 @@ from judge_anchor.api.arguments import (
     turn,
 )
 from judge_anchor.api.reports import refresh_report, status
-from judge_anchor.api.results import answer, run
+from judge_anchor.api.results import answer
 from judge_anchor.errors import BadInput
 
 if TYPE_CHECKING:
@@ -51,11 +53,10 @@ def release(
         raise BadInput("release takes list, or remove and a name, or rename and two names.")
     folder = _own_folder(dir, "A dbt project's releases are the column release of its outputs.")
 
-    def edit(db: duckdb.DuckDBPyConnection, state: dict[str, Any]) -> str:
+    def edit(db: duckdb.DuckDBPyConnection, state: State) -> str:
         if action == "remove":
             return release_edits.remove(db, *names)
-        release_edits.rename_in(state, *names)
-        return release_edits.rename(db, *names)
+        return release_edits.rename(db, state, *names)
 
     said = _edit(folder, edit) if names else []
     with opened(folder.path, **dbt) as project, reading(project) as reader:
@@ -94,23 +95,36 @@ def acknowledge(
     lines = [f"  {acknowledging.as_yaml(entry)}" for entry in entries]
     folder = _own_folder(dir, "\n".join(["Add these to judge_anchor__acknowledgements:", *lines]))
 
-    def edit(db: duckdb.DuckDBPyConnection, state: dict[str, Any]) -> str:
-        state["acknowledgements"] = state.get("acknowledgements", []) + entries
+    def edit(db: duckdb.DuckDBPyConnection, state: State) -> str:
+        state.acknowledgements += entries
         return "\n".join(["Recorded:", *lines])
 
     return Told(list(entries), printable("\n".join(_edit(folder, edit))))
 
 
-def erase(output_id: str, *, reason: str, dir: File = ".", **dbt: Any) -> list[str]:
-    """Removes one output's text from all that the project stores. Gives what became of it."""
+def erase(
+    output_id: Names, *, reason: str, release: str | None = None, dir: File = ".", **dbt: Any
+) -> list[str]:
+    """Removes the text of one output, or of several, from all that the project stores. Gives what
+    became of it. In a folder an id may be as the user's file has it, within a `release`."""
     from judge_anchor._judges.workspace import erase_from_journals
 
+    ids = several(output_id)
+    if not (ids and all(map(str.strip, (*ids, reason)))):
+        raise BadInput("erase needs an id and a reason, and neither may be blank.")
+    said = []
+    if folder := not dbt.get("target") and find_folder(path_of(dir)):
+        with turn(), up_to_date(folder):
+            said = erasing.erase(folder, ids, release, reason)
+    elif release:
+        raise BadInput("In a dbt project an output has one id. Give that, and leave out --release.")
     with opened(dir, **dbt) as project:
-        log = project.operation("erase_output", output_id=output_id, reason=reason).log
-        log += [OURS + warning for warning in erase_from_journals(project)]
-    if folder := find_folder(path_of(dir)):
-        run(dir=folder.path, marts=())
-    return [line.removeprefix(OURS) for line in log if line.startswith(OURS)]
+        for one in () if folder else ids:
+            log = project.operation("erase_output", output_id=one, reason=reason).log
+            said += [line.removeprefix(OURS) for line in log if line.startswith(OURS)]
+        said += erase_from_journals(project)
+    refresh_report(dir)
+    return said
 
 
 def export(
@@ -144,5 +158,6 @@ def _own_folder(dir: File, otherwise: str) -> Folder:
 
 def _edit(folder: Folder, edit: Edit) -> list[str]:
     """Gives what was said of it."""
-    notes = answer(folder, Delivery({}), None, marts=(), edit=edit).notes
-    return [note for note in notes if not note.startswith(("Building ", "Nothing has changed"))]
+    with turn(), up_to_date(folder):
+        notes = answer(folder, Delivery({}), None, marts=(), edit=edit).notes
+    return [note for note in notes if not note.startswith("Building ")]

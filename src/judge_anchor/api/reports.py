@@ -9,6 +9,7 @@ from typing import Any
 
 from judge_anchor import _notify
 from judge_anchor._engine.opening import find_folder
+from judge_anchor._engine.running import check_storing
 from judge_anchor._findings.alarms import read_drift
 from judge_anchor._findings.reading import Selection, reading
 from judge_anchor._render.report import DEFAULT_FILES, render_report, write_report
@@ -58,6 +59,8 @@ def status(dir: File = ".", *, strict: bool = False, notify: bool = False, **dbt
     webhook in JUDGE_ANCHOR_WEBHOOK."""
     address = _notify.webhook() if notify else None
     with opened(dir, **dbt) as project, reading(project) as reader:
+        if address:
+            check_storing(project)
         drift = read_drift(reader)
         text = status_text(drift)
         if address:

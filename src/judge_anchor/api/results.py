@@ -154,7 +154,7 @@ def open(dir: File = ".", **dbt: Any) -> Results:
         dbt["profiles_dir"] = path_of(dbt["profiles_dir"]).resolve()
     with opened(dir, **dbt) as project, reading(project) as reader:
         found = read_answer(reader)
-        location = dbt | {"dir": project.dir}
+        location = dbt | {"dir": project.shown_as.resolve()}
         return Results(location, reader.warehouse, project.marts(), found, Printout.of(found))
 
 
@@ -186,7 +186,7 @@ def answer(
         found = dataclasses.replace(
             found,
             notes=[*assumed, *notes.warnings(reader.warehouse)],
-            next_step=notes.next_step(found, reader.advice, "is_demo" in folder.state),
+            next_step=notes.next_step(found, reader.advice, folder.state.is_demo),
         )
         printout = Printout.of(found, folder.report)
         on_answer(printout)

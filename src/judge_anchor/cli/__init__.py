@@ -1,17 +1,35 @@
 """The judge-anchor command. Each subcommand is the `command` of a module in `commands`."""
 
 import atexit
+import contextlib
 import gc
 import importlib
 import io
 import pkgutil
+import signal
 import sys
+import threading
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from judge_anchor.cli import commands
 from judge_anchor.errors import JudgeAnchorError, Unfinished
+
+
+@contextlib.contextmanager
+def _ending_tidily() -> Iterator[None]:
+    """A job that is cancelled, or a terminal that is closed, ends a command as Ctrl-C does, so that
+    its temporary files go. A signal that the caller ignores, as nohup does, stays ignored."""
+    with contextlib.ExitStack() as stack:
+        for number in (
+            signal.Signals if threading.current_thread() is threading.main_thread() else ()
+        ):
+            if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, signal.default_int_handler)
+                stack.callback(signal.signal, number, signal.SIG_DFL)
+        yield
 
 
 class Commands(click.Group):
@@ -33,7 +51,8 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # Status 1 means that a gate or an alarm tripped, so no failure may end with it.
         try:
-            return super().invoke(ctx)
+            with _ending_tidily():
+                return super().invoke(ctx)
         except KeyboardInterrupt:
             failure: JudgeAnchorError = Unfinished("Interrupted.")
         except (click.ClickException, click.exceptions.Exit):

@@ -198,7 +198,7 @@ def test_a_folder_of_the_first_release_opens_whole_even_after_an_interruption(tm
     with interruption, pytest.raises(KeyboardInterrupt):
         judge_anchor.open(folder)
     shutil.rmtree(folder / "dbt_packages" / "judge_anchor" / "models")
-    assert Folder(folder).state["format_version"] == 1
+    assert Folder(folder).state.format_version == 1
 
     opened = judge_anchor.open(tmp_path).attribution.iloc[0]
     [after] = json.loads(run_cli("run", *files, cwd=tmp_path).stdout)

@@ -90,7 +90,7 @@ def test_a_kill_between_two_files_is_finished_by_the_next_command(built, folder)
     judge_anchor.open(folder)
     assert not (folder / draft.READY).exists()
     assert_same_tables(marts(folder), built[1])
-    assert Folder(folder).state["loaded_releases"][-1] == "r3"
+    assert Folder(folder).state.loaded_releases[-1] == "r3"
 
 
 def test_of_two_first_runs_one_finishes_and_the_other_touches_nothing(tmp_path, monkeypatch):

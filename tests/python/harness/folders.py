@@ -74,3 +74,19 @@ def contents(folder):
     """Each file's bytes, but for dbt's scratch folder."""
     files = [path for path in folder.rglob("*") if path.is_file()]
     return {p: p.read_bytes() for p in files if p.relative_to(folder).parts[0] != "target"}
+
+
+def holding(folder, texts):
+    """The files that hold any of the texts: in their bytes, or compressed in a table's rows."""
+    found = []
+    for path in sorted(path for path in folder.rglob("*") if path.is_file() and texts):
+        content = path.read_bytes()
+        if path.suffix in (".duckdb", ".parquet"):
+            with duckdb.connect(path if path.suffix == ".duckdb" else ":memory:") as db:
+                names = db.sql("select schema_name || '.' || table_name from duckdb_tables()")
+                for table in [name for (name,) in names.fetchall()] or [f"'{path}'"]:
+                    content += str(
+                        db.sql(f"select columns(*)::text from {table}").fetchall()
+                    ).encode()
+        found += [(path.name, text) for text in texts if text.encode() in content]
+    return found

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import duckdb
 
-from judge_anchor._read.inputs import OUTPUTS, SCORES, Input
+from judge_anchor._read.inputs import LABELS, OUTPUTS, SCORES, Input
+from judge_anchor._store.contents import IS_RESCORE
 from judge_anchor._store.loading.texts import text_hash
 from judge_anchor._store.schema import STATED, count, table
 
@@ -45,18 +46,21 @@ def apply(db: duckdb.DuckDBPyConnection, kind: Input, load_id: int, replace: boo
 
 def _forget(db: duckdb.DuckDBPyConnection, kind: Input, load_id: int) -> Iterator[str]:
     """The earlier rows of the releases that the new rows are of. No release counts as one, and is
-    what an empty file replaces."""
+    what an empty file replaces. Live scores, re-scores, label sheets and the labels in files of
+    results each replace only their own sort."""
     releases = f"(select output_id, any_value(release) as release from {table(OUTPUTS)} group by 1)"
+    sort = {SCORES: IS_RESCORE, LABELS: "file_row is null"}.get(kind, "false")
     db.execute(f"""
         create or replace temp table forgotten as
         with placed as (
-            select stored.rowid as row_id, stored.load_id, releases.release
-            from {table(kind)} as stored left join {releases} as releases using (output_id)
+            select row_id, load_id, sort, releases.release
+            from (select rowid as row_id, output_id, load_id, {sort} as sort from {table(kind)})
+            left join {releases} as releases using (output_id)
         )
 
         select row_id, release from placed
         qualify load_id < {load_id} and (
-            max(load_id) over (partition by release) = {load_id}
+            max(load_id) over (partition by release, sort) = {load_id}
             or max(load_id) over () < {load_id} and release is null
         );
 

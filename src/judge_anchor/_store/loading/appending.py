@@ -13,7 +13,7 @@ from judge_anchor._read.inputs import LABELS, OUTPUTS, RESULTS, SCORES, Input
 from judge_anchor._read.layout import Memory, columns_of, listed, missing_column
 from judge_anchor._read.sheet import Sheet
 from judge_anchor._store import schema
-from judge_anchor._store.editing import release_edits
+from judge_anchor._store.editing import replacing
 from judge_anchor._store.loading import (
     answers,
     dating,
@@ -196,9 +196,9 @@ class Appender:
     def _drop_replaced(self, new: str, signs: dict[str, str]) -> bool:
         db, load_id = self.db, self.load_id
         is_overwritten = reused_ids.check(db, new, signs, self.delivery.overwrite)
-        said = list(release_edits.drop_replaced(db, new, load_id, self.delivery.replace))
+        said = list(replacing.drop_replaced(db, new, load_id, self.delivery.replace))
         if is_overwritten:
-            said += release_edits.drop_overwritten(db, load_id)
+            said += replacing.drop_overwritten(db, new, load_id)
         self.dropped += said
         return bool(said)
 

@@ -9,6 +9,7 @@ from judge_anchor._read.delivery import Delivery
 from judge_anchor._read.inputs import folded
 from judge_anchor._read.layout import listed
 from judge_anchor._read.scales import entries_of
+from judge_anchor._store.state import State
 from judge_anchor.errors import BadInput
 
 Entry = dict[str, Any]
@@ -91,7 +92,7 @@ def _named(option: str, name: str, stored: Sequence[str]) -> list[str]:
 
 def settle(
     setting: Any,
-    state: dict[str, Any],
+    state: State,
     from_tools: Mapping[str, Entry],
     from_options: Mapping[str, bool],
     stored: Sequence[str],
@@ -100,11 +101,11 @@ def settle(
     those beat earlier options, and those beat a tool. A bad setting is left for the package."""
     if setting is not None and setting != entries(setting):
         return setting
-    added = state.get("added_rubrics", [])
+    added = state.added_rubrics
     rubrics = [dict(entry) for entry in setting or [] if entry not in added]
-    tools = state["tool_rubrics"] = {**state.get("tool_rubrics", {}), **from_tools}
-    options = state["directions"] = {**state.get("directions", {}), **from_options}
-    state["added_rubrics"] = []
+    tools = state.tool_rubrics = {**state.tool_rubrics, **from_tools}
+    options = state.directions = {**state.directions, **from_options}
+    state.added_rubrics = []
     for name in (name for name in stored if name in tools or name in options):
         own = [entry for entry in rubrics if str(entry.get("name")).lower() == name.lower()]
         for entry in own:
@@ -113,7 +114,7 @@ def settle(
         general = next((entry for entry in own if not entry.get("judge_version")), None)
         if general is None:
             rubrics.append(general := {"name": name})
-            state["added_rubrics"].append(general)
+            state.added_rubrics.append(general)
         if name in options:
             options[name] = general.setdefault(DIRECTION, options[name])
         said = tools.get(name, {})
@@ -121,5 +122,5 @@ def settle(
             general.setdefault(key, said[key])
         for entry in own if DIRECTION in general else ():
             entry.setdefault(DIRECTION, general[DIRECTION])
-    state["added_rubrics"] = [dict(entry) for entry in state["added_rubrics"]]
+    state.added_rubrics = [dict(entry) for entry in state.added_rubrics]
     return rubrics

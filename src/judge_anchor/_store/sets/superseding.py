@@ -3,17 +3,17 @@
 import datetime as dt
 import itertools
 from collections.abc import Iterable
-from typing import Any
 
 import duckdb
 
 from judge_anchor._read.config import entries
-from judge_anchor._store import schema
-from judge_anchor._store.loading import texts
+from judge_anchor._store import contents, schema
+from judge_anchor._store.loading.texts import text_hash
+from judge_anchor._store.state import Entry, State
 
-ITEMS = "ledger_judge_anchor__anchor_items"
-SEALS = "ledger_judge_anchor__anchor_seals"
-VERDICTS = "ledger_judge_anchor__anchor_verdicts"
+ITEMS = contents.ITEMS.name
+SEALS = contents.SEALS.name
+VERDICTS = contents.VERDICTS.name
 # Each anchor of a release as the store holds it, with its first scores on the frozen rubrics.
 ANCHORS = f"""
     select anchor_set, output_id, release, segment, scores
@@ -37,8 +37,6 @@ ANCHORS = f"""
     where release is not null
 """
 
-Entry = dict[str, Any]
-
 
 def note_anchors(db: duckdb.DuckDBPyConnection) -> None:
     """Call it before the store changes."""
@@ -53,7 +51,7 @@ def stale_sets(db: duckdb.DuckDBPyConnection) -> list[str]:
         schema.has_table(db, "anchors_before") and db.execute("from anchors_before").fetchone()
     ):
         return []
-    frozen, stored = (texts.text_hash(f"{side}.output_text") for side in ("items", "outputs"))
+    frozen, stored = (text_hash(f"{side}.output_text") for side in ("items", "outputs"))
     rows = db.execute(f"""
         select anchor_set
         from anchors_before as old
@@ -74,19 +72,19 @@ def _of_one_release(db: duckdb.DuckDBPyConnection) -> str:
     return f"select anchor_set from {SEALS} where {is_one}"
 
 
-def supersede(state: Entry, stale: Iterable[str]) -> list[str]:
+def supersede(state: State, stale: Iterable[str]) -> list[str]:
     """Remembers them, and gives the names that are new."""
-    known = state.get("superseded_sets", [])
+    known = state.superseded_sets
     now = dt.datetime.now(dt.UTC).replace(tzinfo=None).isoformat(" ")
     new = [name for name in stale if name not in {entry["name"] for entry in known}]
     if new:
-        state["superseded_sets"] = known + [{"name": name, "at": now} for name in new]
+        state.superseded_sets = known + [{"name": name, "at": now} for name in new]
     return new
 
 
-def follow(settings: Entry, state: Entry) -> None:
+def follow(settings: Entry, state: State) -> None:
     """Lists them in the settings, and gives each entry that names one a successor."""
-    remembered = state.get("superseded_sets", [])
+    remembered = state.superseded_sets
     names = {entry["name"] for entry in remembered}
     if not names or settings["anchor_sets"] != entries(settings["anchor_sets"]):
         return
@@ -99,7 +97,7 @@ def follow(settings: Entry, state: Entry) -> None:
             numbered = (f"{salt}_{number}" for number in itertools.count(2))
             successor = {key: value for key, value in entry.items() if key != "digest"}
             successor |= {"name": next(n for n in numbered if n not in names), "salt": salt}
-            if renamed := state.get("renamed_releases", {}).get(entry.get("release")):
+            if renamed := state.renamed_releases.get(entry.get("release", "")):
                 successor["release"] = renamed
             sets.append(successor)
     settings["anchor_sets"] = sets

@@ -1,0 +1,95 @@
+"""New answers take the place of stored ones. An answer that is the same keeps its labels and its
+re-scores."""
+
+from collections.abc import Iterator
+
+import duckdb
+
+from judge_anchor._read.formats.queries import quote
+from judge_anchor._store import schema
+from judge_anchor._store.contents import LABELS, OUTPUTS, ROWS, SCORES
+from judge_anchor._store.loading.texts import text_hash
+
+
+def drop_replaced(
+    db: duckdb.DuckDBPyConnection, new: str, load_id: int, is_asked: bool
+) -> Iterator[str]:
+    """Removes the earlier outputs of releases whose answers `new` replaces. Where it has other text
+    for most of a release's ids, or that `is_asked` for, it replaces the whole release."""
+    text = text_hash("output_text")
+    db.execute(f"""
+        create or replace temp table replaced as
+        with given as (
+            select output_id, release, app, {text} as text from {new} where replay_of is null
+        ),
+
+        old as (
+            select output_id, release, app, {text} as text from files.outputs
+            where load_id < {load_id} and replay_of is null and exists (
+                from (select distinct release, app from given) as own
+                where own.release = outputs.release and own.app is not distinct from outputs.app
+            )
+        ),
+
+        pairs as (
+            select old.*, old.text <> given.text as is_other,
+                given.output_id is not null as is_given
+            from old left join given using (output_id)
+        )
+
+        select output_id, release from pairs
+        window own as (partition by release, app)
+        qualify is_other or {is_asked}
+            or 2 * count_if(is_other) over own > count_if(is_given) over own
+            and 2 * count_if(is_given) over own > count(*) over own
+    """)
+    for (release,) in db.execute("select distinct release from replaced order by 1").fetchall():
+        ids = f"select output_id from replaced where release = {quote(release)}"
+        yield f"Replaced {_replace(db, ids, new, load_id)} that {release} had before."
+
+
+def drop_overwritten(db: duckdb.DuckDBPyConnection, new: str, load_id: int) -> Iterator[str]:
+    """Those in the table `overwritten` that are still there."""
+    if db.execute("from files.outputs semi join overwritten using (output_id) limit 1").fetchall():
+        yield f"Replaced {_replace(db, 'from overwritten', new, load_id)} of earlier runs."
+
+
+def is_same_answer(one: str, other: str) -> str:
+    """As SQL, of two rows with a `text` hash. Where either has no text, their times must do."""
+    return f"coalesce({one}.text = {other}.text, {one}.created_at = {other}.created_at, false)"
+
+
+def answers(outputs: str) -> str:
+    """The rows of a table of outputs, as `is_same_answer` takes them."""
+    return f"(select output_id, created_at, {text_hash('output_text')} as text from {outputs})"
+
+
+def drop(db: duckdb.DuckDBPyConnection, load_id: int) -> str:
+    """Deletes the earlier rows about the outputs in the table `dropped`, and says how many."""
+    counts = {}
+    for table in (table for table in ROWS if table.ids):
+        counts[table] = schema.count(
+            db,
+            f"""
+            delete from {table.name} where rowid in (
+                select row_id from (
+                    select rows.rowid as row_id, is_unchanged, {table.outlasts_reload} as outlasts
+                    from {table.name} as rows inner join dropped using (output_id)
+                    where load_id < {load_id}
+                )
+                where not (is_unchanged and outlasts)
+            )
+            """,
+        )
+    return f"{counts[OUTPUTS]:,} outputs, {counts[SCORES]:,} scores and {counts[LABELS]:,} labels"
+
+
+def _replace(db: duckdb.DuckDBPyConnection, ids: str, new: str, load_id: int) -> str:
+    stored = f"{OUTPUTS.name} where load_id < {load_id} and output_id in ({ids})"
+    db.execute(f"""
+        create or replace temp table dropped as
+        select output_id, bool_or({is_same_answer("old", "new")}) as is_unchanged
+        from {answers(stored)} as old left join {answers(new)} as new using (output_id)
+        group by output_id
+    """)
+    return drop(db, load_id)
