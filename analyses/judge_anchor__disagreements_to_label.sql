@@ -17,7 +17,7 @@ items as (
 ),
 
 labels as (
-    select * from {{ ref('judge_anchor', 'fct_judge_anchor__labels') }}
+    select * from ({{ judge_anchor._labels() }}) as all_labels
     where score is not null
 )
 
@@ -28,7 +28,8 @@ select
     items.output_text,
     items.judge_context,
     {{ judge_anchor._literal(none) }} as score,
-    {{ judge_anchor._literal(none) }} as labeller
+    {{ judge_anchor._literal(none) }} as labeller,
+    {{ judge_anchor._literal('judges') }} as picked_as
 from disagreements
 inner join items on disagreements.anchor_set = items.anchor_set and disagreements.output_id = items.output_id
 left join labels on disagreements.output_id = labels.output_id and disagreements.rubric = labels.rubric

@@ -154,6 +154,7 @@
         gone.day_start,
         case
             when gone.output_id = '' then true
+            when {{ judge_anchor._is_sheet_key('gone.output_id', 'gone.rubric') }} then exists (select 1 from {{ ledgers.staged_human_labels }})
             when outputs.output_id is null then {{ 'true' if judge_anchor.setting('trust_source_from') else 'false' }}
             else outputs.must_go or (outputs.may_go and exists (select 1 from {{ ledgers.staged_human_labels }}))
         end as is_dropped,

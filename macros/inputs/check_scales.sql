@@ -117,7 +117,7 @@
 {% macro _entries_with_scales() %}
     {% set entries = [] %}
     {% for entry in judge_anchor.setting('rubrics') if not entry.judge_version
-        and (entry.higher_is_better is none or entry.unit or entry.labels or entry.pass_at is not none or (entry.min, entry.max) != (0, 1)) %}
+        and ((entry.higher_is_better is none and not entry.description) or entry.unit or entry.labels or entry.pass_at is not none or (entry.min, entry.max) != (0, 1)) %}
         {% do entries.append(entry) %}
     {% endfor %}
     {{ return(entries) }}

@@ -21,6 +21,6 @@
             served_model, sample_probability, {{ score }}
         from ({{ rows.scores }}) as scores
     {% endset %}
-    {% set labels = 'select output_id, rubric, labeller, ' ~ score ~ ' from (' ~ rows.human_labels ~ ') as labels' %}
+    {% set labels = 'select output_id, rubric, labeller, picked_as, ' ~ score ~ ' from (' ~ rows.human_labels ~ ') as labels' %}
     {% do print(tojson({'outputs': outputs, 'scores': scores, 'human_labels': labels})) %}
 {% endmacro %}

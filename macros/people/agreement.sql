@@ -27,6 +27,14 @@
 {% macro _agrees(first, second) -%} ({{ first }} * {{ second }} + (1 - {{ first }}) * (1 - {{ second }})) {%- endmacro %}
 
 
+{# Aggregate: the variance of sum(total) / sum(weight) over independent units, by linearisation. #}
+{% macro _weighted_mean_variance(total, weight) -%}
+    {%- set mean = '(sum(' ~ total ~ ') / sum(' ~ weight ~ '))' -%}
+    abs(sum({{ total }} * {{ total }}) - 2 * {{ mean }} * sum({{ total }} * {{ weight }}) + power({{ mean }}, 2) * sum({{ weight }} * {{ weight }}))
+    / power(sum({{ weight }}), 2) * count(*) / greatest(count(*) - 1, 1)
+{%- endmacro %}
+
+
 {# One row per key and `measure` of a query of those, cluster_group and `difference`: the paired `shift`
    with its se and interval, its pair_count, and t. #}
 {% macro _paired_measures(differences, keys) -%}

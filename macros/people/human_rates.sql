@@ -1,7 +1,7 @@
 {# People's rate, post-stratified on the judge's verdict (Tenenbein's double sampling). It assumes
    that the labels are random within each verdict, and in a period within each release. #}
 
-{# The rows of int_judge_anchor__label_cells with `factor`, the further weight of their labels.
+{# Rows of _label_cells with `factor`, the further weight of their labels.
 
    The releases of a period may have been labelled at unequal rates, and then each stands for its
    own outputs. Labels that are few and evenly spread, by a chi-squared test at about 5%, stay
@@ -43,66 +43,73 @@
 
 
 {# One row per key of those cells: human_rate, the `centre` of its interval, the variances of it and
-   of the gap, and df. With clusters, a variance is the jackknife's where that is larger. #}
+   of the gap, df, and a `status` that says whether the labels are enough. With clusters, a variance
+   is the jackknife's where that is larger. #}
 {% macro _human_estimates(cells, keys) -%}
     {%- set key = keys | join(', ') -%}
     {%- set whole = '(partition by ' ~ key ~ ')' -%}
-    {%- set verdicts = {'pass': 'is_pass', 'fail': 'not is_pass'} -%}
-    {%- set terms = {
-        'count': 'judge_count', 'weight': 'judge_weight', 'total': 'judge_total', 'label_count': 'label_count',
-        'label_weight': 'factor * label_weight', 'label_weight_square': 'factor * factor * label_weight_square',
-        'label_total': 'factor * label_total', 'label_square': 'factor * label_square',
-        'unlabelled_weight': 'case when is_unlabelled then judge_weight else 0 end',
-    } -%}
     with cluster_groups as (
         select
-            {{ key }}, cluster_group, sum(judge_weight_square) as weight_square, sum(judge_square) as judge_square
-            {%- for verdict, test in verdicts.items() %}{% for name, term in terms.items() %},
-            sum(case when {{ test }} then {{ term }} else 0 end) as {{ verdict }}_{{ name }}
-            {%- endfor %}{% endfor %}
+            {{ key }}, is_pass, cluster_group,
+            sum(judge_count) as judge_count,
+            sum(judge_weight) as judge_weight,
+            sum(judge_weight_square) as judge_weight_square,
+            sum(judge_total) as judge_total,
+            sum(judge_square) as judge_square,
+            sum(label_count) as label_count,
+            sum(factor * label_weight) as label_weight,
+            sum(factor * factor * label_weight_square) as label_weight_square,
+            sum(factor * label_total) as label_total,
+            sum(factor * label_square) as label_square,
+            sum(case when is_unlabelled then judge_weight else 0 end) as unlabelled_weight
         from {{ cells }}
-        group by {{ key }}, cluster_group
+        group by {{ key }}, is_pass, cluster_group
     ),
 
-    sums as (
+    verdict_sums as (
         select
-            {{ key }}, sum(judge_square) as judge_square, sum(pass_weight + fail_weight) as weight,
-            {{ judge_anchor._effective_size('sum(pass_weight + fail_weight)', 'sum(weight_square)') }} as size
-            {%- for verdict in verdicts %}{% for name in terms %},
-            sum({{ verdict }}_{{ name }}) as {{ verdict }}_{{ name }}
+            {{ key }}, is_pass
+            {%- for column in judge_anchor._label_sums() + ['unlabelled_weight'] %},
+            sum({{ column }}) as {{ column }}
             {%- endfor %},
-            {{ judge_anchor._effective_size('sum(' ~ verdict ~ '_label_weight)', 'sum(' ~ verdict ~ '_label_weight_square)') }} as {{ verdict }}_size
-            {%- endfor %}
+            {{ judge_anchor._effective_size('sum(label_weight)', 'sum(label_weight_square)') }} as label_size
         from cluster_groups
-        group by {{ key }}
+        group by {{ key }}, is_pass
     ),
 
-    means as (
+    verdicts as (
         select
-            *, (pass_total + fail_total) / nullif(weight, 0) as judge_mean
-            {%- for verdict in verdicts %},
-            {{ verdict }}_weight / nullif(weight, 0) as {{ verdict }}_share,
-            {{ judge_anchor._padded_mean(verdict ~ '_label_total', verdict ~ '_label_weight', verdict ~ '_size') }} as {{ verdict }}_mean,
-            {{ judge_anchor._padded_mean(verdict ~ '_label_square', verdict ~ '_label_weight', verdict ~ '_size') }} as {{ verdict }}_mean_square
-            {%- endfor %}
-        from sums
+            *,
+            judge_weight / nullif(sum(judge_weight) over {{ whole }}, 0) as share,
+            sum(judge_total) over {{ whole }} / nullif(sum(judge_weight) over {{ whole }}, 0) as judge_mean,
+            {{ judge_anchor._padded_mean('label_total', 'label_weight', 'label_size') }} as mean,
+            {{ judge_anchor._padded_mean('label_square', 'label_weight', 'label_size') }} as mean_square
+        from verdict_sums
     ),
 
+    -- Each verdict's sums without one group of clusters.
+    remainders as (
+        select
+            {{ judge_anchor._columns_of('own', keys) }}, own.cluster_group,
+            sum(own.label_count) > 0 as has_labels,
+            max(verdicts.label_size / nullif(verdicts.label_weight, 0)) as size_per_weight
+            {%- for column in ['judge_weight', 'judge_total', 'label_weight', 'label_total'] %},
+            max(verdicts.{{ column }}) - sum(case when own.is_pass = verdicts.is_pass then own.{{ column }} else 0 end) as {{ column }}
+            {%- endfor %}
+        from cluster_groups as own
+        inner join verdict_sums as verdicts on {{ judge_anchor._same_keys('own', 'verdicts', keys) }}
+        where own.cluster_group is not null
+        group by {{ judge_anchor._columns_of('own', keys) }}, own.cluster_group, verdicts.is_pass
+    ),
+
+    {% set remaining_mean = judge_anchor._padded_mean('label_total', 'label_weight', '(size_per_weight * label_weight)') -%}
     without_each as (
         select
-            {{ judge_anchor._columns_of('own', keys) }}, own.pass_label_count + own.fail_label_count > 0 as has_labels,
-            {%- set rest = '(sums.weight - own.pass_weight - own.fail_weight)' %}
-            {{ judge_anchor._share_of('sums.pass_total + sums.fail_total - own.pass_total - own.fail_total', rest) }} as judge_mean,
-            {%- for verdict in verdicts %}
-            {%- set left = '(sums.@ - own.@)' %}
-            {%- set label_weight = left | replace('@', verdict ~ '_label_weight') %}
-            {{ judge_anchor._share_of(left | replace('@', verdict ~ '_weight'), rest) }} * {{ judge_anchor._padded_mean(
-                left | replace('@', verdict ~ '_label_total'), label_weight,
-                '(sums.{0}_size * {1} / nullif(sums.{0}_label_weight, 0))'.format(verdict, label_weight)) }} {{ '+' if loop.first }}
-            {%- endfor %} as centre
-        from cluster_groups as own
-        inner join sums on {{ judge_anchor._same_keys('own', 'sums', keys) }}
-        where own.cluster_group is not null
+            {{ key }}, has_labels,
+            {{ judge_anchor._share_of('sum(judge_total)', 'sum(judge_weight)') }} as judge_mean,
+            {{ judge_anchor._share_of('sum(judge_weight * ' ~ remaining_mean ~ ')', 'sum(judge_weight)') }} as centre
+        from remainders
+        group by {{ key }}, cluster_group, has_labels
     ),
 
     clustered as (
@@ -116,31 +123,44 @@
         group by {{ key }}
     ),
 
-    errors as (
+    totals as (
         select
-            *,
-            {%- for verdict in verdicts %}
-            power({{ verdict }}_share, 2) * ({{ verdict }}_mean_square - power({{ verdict }}_mean, 2)) / (coalesce({{ verdict }}_size, 0) + 2) {{ '+' if loop.first }}
-            {%- endfor %} as label_variance,
-            -- How the verdicts' shares vary, and how the judge's own mean varies with them.
-            power(pass_mean - fail_mean, 2) * pass_share * fail_share / size as share_variance,
-            (judge_square / nullif(weight, 0) - judge_mean * judge_mean
-                - 2 * (pass_mean - fail_mean) * (pass_total / nullif(weight, 0) - pass_share * judge_mean)) / size as judge_variance
-        from means
+            {{ key }},
+            sum(judge_count) as judge_count,
+            sum(case when is_pass then label_count else 0 end) as pass_label_count,
+            sum(case when is_pass then 0 else label_count end) as fail_label_count,
+            count(case when is_pass and label_count = 0 then 1 end) > 0 as lacks_passes,
+            count(case when not is_pass and label_count = 0 then 1 end) > 0 as lacks_fails,
+            sum(share * coalesce(label_total / nullif(label_weight, 0), 0)) as human_rate,
+            sum(share * mean) as centre,
+            sum(share * share * (mean_square - mean * mean) / (coalesce(label_size, 0) + 2)) as label_variance,
+            -- Of one output: how people's mean varies with the verdict, and how the judge's score varies with that.
+            abs(sum(share * mean * mean) - power(sum(share * mean), 2)) as verdict_spread,
+            (sum(judge_square) - 2 * sum(mean * (judge_total - judge_weight * judge_mean))) / nullif(sum(judge_weight), 0)
+                - power(max(judge_mean), 2) as judge_spread,
+            {{ judge_anchor._effective_size('sum(judge_weight)', 'sum(judge_weight_square)') }} as size,
+            -- People might give the releases without labels any rate at all.
+            sum(unlabelled_weight) / nullif(sum(judge_weight), 0) as unlabelled_share,
+            sum(unlabelled_weight * mean) / nullif(sum(judge_weight), 0) as unlabelled_part
+        from verdicts
+        group by {{ key }}
     )
 
     select
-        {{ judge_anchor._columns_of('errors', keys) }}, pass_count, fail_count, pass_label_count, fail_label_count,
-        {%- for verdict in verdicts %}
-        {{ verdict }}_share * coalesce({{ verdict }}_label_total / nullif({{ verdict }}_label_weight, 0), 0) {{ '+' if loop.first }}
-        {%- endfor %} as human_rate,
-        pass_share * pass_mean + fail_share * fail_mean as centre,
-        greatest(coalesce(label_variance + share_variance, 0), coalesce(clustered.rate_variance, 0)) as rate_variance,
-        greatest(coalesce(label_variance + greatest(coalesce(share_variance + judge_variance, 0), 0), 0), coalesce(clustered.gap_variance, 0)) as gap_variance,
-        clustered.df,
-        -- People might give the releases without labels any rate at all.
-        (pass_unlabelled_weight + fail_unlabelled_weight) / nullif(weight, 0) as unlabelled_share,
-        (pass_unlabelled_weight * pass_mean + fail_unlabelled_weight * fail_mean) / nullif(weight, 0) as unlabelled_part
-    from errors
-    left join clustered on {{ judge_anchor._same_keys('errors', 'clustered', keys) }}
+        {{ judge_anchor._columns_of('totals', keys) }},
+        pass_label_count, fail_label_count, human_rate, centre, unlabelled_share, unlabelled_part, clustered.df,
+        greatest(coalesce(label_variance + verdict_spread / size, 0), coalesce(clustered.rate_variance, 0)) as rate_variance,
+        greatest(
+            coalesce(label_variance + greatest(coalesce((verdict_spread + judge_spread) / size, 0), 0), 0), coalesce(clustered.gap_variance, 0)
+        ) as gap_variance,
+        case
+            when pass_label_count + fail_label_count < least({{ judge_anchor._fewest_labels() }}, judge_count) then 'needs_labels'
+            when lacks_passes then 'needs_pass_labels'
+            when lacks_fails then 'needs_fail_labels'
+            when clustered.df < 1 then 'needs_clusters'
+            when unlabelled_share > 0 then 'partial'
+            else 'ok'
+        end as status
+    from totals
+    left join clustered on {{ judge_anchor._same_keys('totals', 'clustered', keys) }}
 {%- endmacro %}

@@ -1,20 +1,48 @@
-{# One row per output and rubric that people labelled, however many did. Its verdict is that of the
-   mean label. In a rate, an output on which they split evenly counts as half a pass. #}
-{% macro _human_verdicts(labels) -%}
+{# The rows of fct_judge_anchor__labels, which is not built while there are none. #}
+{% macro _labels() -%} {{ judge_anchor._rows_of('fct_judge_anchor__labels') }} {%- endmacro %}
+
+{% macro _has_labels() %}{{ return(judge_anchor._is_built('fct_judge_anchor__labels')) }}{% endmacro %}
+
+
+{# One row per output and rubric that people labelled, however many did, from the labels that meet
+   the condition. Its verdict is that of the mean label. In a rate, an output on which they split
+   evenly counts as half a pass. With `by_pick`, labels that were picked differently stay apart. #}
+{% macro _human_verdicts(condition='true', by_pick=false) -%}
     {%- set no_version = judge_anchor._literal(none) -%}
     {%- set verdict = judge_anchor._pass_value(version=no_version) -%}
+    {%- set grain = 'output_id, rubric, picked_as' if by_pick else 'output_id, rubric' -%}
     select
-        output_id,
-        rubric,
+        {{ grain }},
         {{ verdict }} as human_verdict,
         case when is_split then 0.5 else {{ verdict }} end as human_pass_value,
         {{ judge_anchor._score_value(version=no_version) }} as human_score_value
     from (
-        select output_id, rubric, avg(score) as score, 2 * sum({{ verdict }}) = count(*) as is_split
-        from {{ labels }}
-        where score is not null
-        group by output_id, rubric
+        select {{ grain }}, avg(score) as score, 2 * sum({{ verdict }}) = count(*) as is_split
+        from ({{ judge_anchor._labels() }}) as labels
+        where score is not null and ({{ condition }})
+        group by {{ grain }}
     ) as mean_labels
+{%- endmacro %}
+
+
+{# Conditions on a label's `picked_as`. An override was made because the judge was wrong, and the
+   sheets for two releases or for several judges dwell on the hard outputs. So each of those serves
+   only the estimate that knows how it was drawn. #}
+{% macro _is_random_label() -%} picked_as is null {%- endmacro %}
+
+{% macro _serves_pairs() -%} (picked_as is null or substr(picked_as, 1, 4) = 'pair') {%- endmacro %}
+
+{% macro _serves_judges() -%} (picked_as is null or picked_as = 'judges') {%- endmacro %}
+
+
+{# A sheet names an output by a key: k, 16 hex digits of its id's MD5, 6 of its rubric's, and then
+   a dash and how it was picked, unless that was at random. _store/loading/labels.py writes them. #}
+{% macro _is_sheet_key(text, rubric='rubric') -%}
+    (substr({{ text }}, 1, 1) = 'k' and substr({{ text }}, 18, 6) = substr({{ judge_anchor._md5_hex(rubric) }}, 1, 6))
+{%- endmacro %}
+
+{% macro _picked_as_in(key, rubric='rubric') -%}
+    case when {{ judge_anchor._is_sheet_key(key, rubric) }} then nullif(substr({{ key }}, 25), '') end
 {%- endmacro %}
 
 

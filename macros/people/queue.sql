@@ -49,14 +49,14 @@
 
 {# What fct_judge_anchor__output_answers must read: the outputs from `first_day`, their rows from
    `created_from` and `scored_from`, and what _place_answers asks. Labels and repeated ids may lie anywhere. #}
-{% macro _picking_plan(sums, slices, labels) %}
+{% macro _picking_plan(sums, slices) %}
     {% set anywhere = judge_anchor._no_day() %}
     {% set plan = {'first_day': anywhere, 'created_from': anywhere, 'scored_from': anywhere, 'has_releases': true, 'clustered_apps': []} %}
     {% if judge_anchor._is_building() %}
         {% set first_day = judge_anchor._time_of(
             'select coalesce(min(first_day), ' ~ judge_anchor._end_of_time() ~ ') from (' ~ slices ~ ') as slices') %}
         {% do plan.update(first_day=first_day, clustered_apps=run_query('select distinct app from ' ~ sums ~ ' where has_clusters').columns[0].values()) %}
-        {% if not judge_anchor._has_rows('(select 1 as one from ' ~ labels ~ ' union all select 1 from ' ~ sums
+        {% if not judge_anchor._has_labels() and not judge_anchor._has_rows('(select 1 as one from ' ~ sums
             ~ " where problem = 'duplicate_output' and day_start >= " ~ first_day ~ ') as strays') %}
             {% do plan.update(created_from=first_day, scored_from=judge_anchor._time_of(
                 'select least(coalesce(min(first_scored_at), ' ~ first_day ~ '), ' ~ first_day ~ ') from ' ~ sums ~ ' where day_start >= ' ~ first_day)) %}

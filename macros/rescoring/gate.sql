@@ -1,15 +1,81 @@
-{# For judge-anchor gate: prints the queries of the shifts and of the flipped anchors, as JSON. #}
+{# For judge-anchor gate: prints, as JSON, the queries of the shifts, of the flipped anchors, and of
+   the shifts from the reference of each candidate and of the judge that it would replace. #}
 {% macro _print_gate_queries(comparisons, tolerance) %}
     {% set rows = judge_anchor._literal_rows(
         dict.fromkeys(['anchor_set', 'rubric', 'from_version', 'to_version', 'to_run_id'], 'text'), comparisons) %}
+    {% set cell = 'anchor_set, rubric, ' ~ judge_anchor._literal('(reference)') ~ ' as from_version' %}
+    {% set candidates %}select {{ cell }}, to_version, to_run_id from ({{ rows }}) as candidates{% endset %}
+    {% set incumbents %}
+        select distinct {{ cell }}, candidates.from_version as to_version, {{ judge_anchor._literal(none) }} as to_run_id from ({{ rows }}) as candidates
+    {% endset %}
     {% do print(tojson({
         'shifts': judge_anchor._with_evidence(judge_anchor._version_shifts(rows), tolerance),
         'flips': 'select * from (' ~ judge_anchor._version_pairs(rows) ~ ') as pairs where from_pass_value <> to_pass_value',
+        'restorings': judge_anchor._with_evidence(judge_anchor._version_shifts(candidates, from_reference=true), tolerance),
+        'drifts': judge_anchor._with_evidence(judge_anchor._version_shifts(incumbents, from_reference=true), tolerance),
     })) %}
 {% endmacro %}
 
 
-{# The rows of _version_shifts, with what the gate's rule by evidence needs.
+{# One row per set, rubric and anchor: the answer that a judge must give to restore the series. That is
+   the frozen verdict, unless a shift was accepted since. Then it is the first answer of the version
+   that went live as `accepted`, or of the live judge within the stretch that was acknowledged. #}
+{% macro _reference_answers() -%}
+    {%- set accepted = judge_anchor._judges() | selectattr('accepted') | map(attribute='version') | list -%}
+    with answers as (
+        select * from {{ ref('judge_anchor', 'int_judge_anchor__anchor_answers') }}
+        where not is_candidate and pass_value is not null
+    ),
+
+    versions as (
+        select * from {{ ref('judge_anchor', 'int_judge_anchor__live_versions') }}
+    ),
+
+    moves as (
+        select
+            anchor_set, rubric, judge_version, first_scored_at, first_scored_at as moved_at,
+            {{ judge_anchor._no_day() }} as level_from, {{ judge_anchor._end_of_time() }} as level_until
+        from versions
+        where {{ judge_anchor._is_among('judge_version', accepted) }}
+        union all
+        select
+            {{ judge_anchor._columns_of('versions', ['anchor_set', 'rubric', 'judge_version', 'first_scored_at']) }},
+            acknowledged_at as moved_at, measured_from as level_from, acknowledged_at as level_until
+        from ({{ judge_anchor._acknowledgement_rows() }}) as acknowledged
+        inner join (select * from {{ ref('judge_anchor', 'fct_judge_anchor__sets') }}) as sets on acknowledged.anchor_set = sets.anchor_set
+        inner join versions on sets.app = versions.app
+        where reason = 'judge_changed' and coalesce(acknowledged.rubric = versions.rubric, true) and versions.first_scored_at <= acknowledged_at
+    ),
+
+    later_moves as (
+        select
+            moves.*,
+            row_number() over (
+                partition by moves.anchor_set, moves.rubric
+                order by moved_at desc, first_scored_at desc, level_from desc, {{ judge_anchor._byte_order('judge_version') }}
+            ) as recency
+        from moves
+        inner join (select anchor_set, rubric, max(scored_at) as frozen_until from answers where is_frozen group by anchor_set, rubric) as frozen
+            on {{ judge_anchor._same_keys('moves', 'frozen', ['anchor_set', 'rubric']) }}
+        where moves.moved_at > frozen.frozen_until
+    )
+
+    select *
+    from (
+        select
+            answers.*,
+            row_number() over (
+                partition by answers.anchor_set, answers.rubric, output_id order by scored_at, {{ judge_anchor._byte_order('run_id') }}
+            ) as answer_number
+        from answers
+        left join later_moves as moves on {{ judge_anchor._same_keys('answers', 'moves', ['anchor_set', 'rubric']) }} and moves.recency = 1
+        where coalesce(answers.judge_version = moves.judge_version and scored_at between level_from and level_until, answers.is_frozen)
+    ) as numbered
+    where answer_number = 1
+{%- endmacro %}
+
+
+{# The rows of _version_shifts, with what the gate's rule needs.
 
    noise_lower and noise_upper are the shift's interval, widened so that all of a candidate's
    intervals together leave out a true zero at most alpha of the time (Bonferroni). Its totals

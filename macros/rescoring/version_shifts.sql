@@ -3,8 +3,9 @@
    `comparisons` is a query of anchor_set, rubric, from_version, to_version and to_run_id. Each side
    is that version's latest answer to each anchor, or the candidate run to_run_id where one is named.
    Without a run, a version is compared with itself by its re-scores and its frozen verdicts.
+   With `from_reference`, the earlier side is that of _reference_answers instead.
    Gives one row per comparison and anchor with a readable frozen verdict. #}
-{% macro _version_pairs(comparisons) -%}
+{% macro _version_pairs(comparisons, from_reference=false) -%}
     {%- set answers = '(select * from ' ~ ref('judge_anchor', 'int_judge_anchor__anchor_answers') ~ ')' -%}
     {%- set anchor = ['anchor_set', 'rubric', 'output_id'] -%}
     {%- set is_self = '(comparisons.from_version = comparisons.to_version and comparisons.to_run_id is null)' -%}
@@ -23,10 +24,14 @@
     inner join {{ answers }} as anchors
         on {{ judge_anchor._same_keys('comparisons', 'anchors', ['anchor_set', 'rubric']) }}
         and anchors.is_frozen and anchors.pass_value is not null
+    {%- if from_reference %}
+    left join ({{ judge_anchor._reference_answers() }}) as earlier on {{ judge_anchor._same_keys('anchors', 'earlier', anchor) }}
+    {%- else %}
     left join {{ answers }} as earlier
         on {{ judge_anchor._same_keys('anchors', 'earlier', anchor) }}
         and comparisons.from_version = earlier.judge_version
         and case when {{ is_self }} then earlier.is_frozen else earlier.is_latest end
+    {%- endif %}
     left join {{ answers }} as later
         on {{ judge_anchor._same_keys('anchors', 'later', anchor) }}
         and comparisons.to_version = later.judge_version
@@ -37,7 +42,7 @@
 
 {# The paired shift of each comparison and metric: one row with a null segment for the whole, and
    one per segment. The segments' intervals share alpha between them (Bonferroni). #}
-{% macro _version_shifts(comparisons) -%}
+{% macro _version_shifts(comparisons, from_reference=false) -%}
     {%- set grain = 'anchor_set, rubric, from_version, to_version, metric' -%}
     {%- set tail = judge_anchor.setting('alpha') / 2 ~ ' / count(*) over (partition by ' ~ grain ~ ', segment is null)' -%}
     with differences as (
@@ -47,7 +52,7 @@
             to_pass_value - from_pass_value as flip,
             {{ judge_anchor._metric_value(
                 'metric', 'to_pass_value - from_pass_value', 'to_score_value - from_score_value') }} as difference
-        from ({{ judge_anchor._version_pairs(comparisons) }}) as pairs
+        from ({{ judge_anchor._version_pairs(comparisons, from_reference) }}) as pairs
         inner join (select * from {{ ref('judge_anchor', 'fct_judge_anchor__metrics') }}) as metrics on pairs.rubric = metrics.rubric
     ),
 

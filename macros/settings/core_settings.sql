@@ -32,6 +32,7 @@
             'higher_is_better': {'kind': 'boolean'},
             'unit': {'kind': 'text', 'pattern': '^\\S.{0,19}$', 'expected': 'a unit such as ms or usd'},
             'labels': {'kind': 'labels', 'default': {}},
+            'description': {'kind': 'text', 'expected': 'what the rubric asks, for the people who label'},
             'judge_version': {'kind': 'text'},
         }}},
         'period': {'kind': 'choice', 'default': 'month', 'choices': ['day', 'week', 'month', 'quarter']},

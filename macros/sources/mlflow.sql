@@ -105,7 +105,8 @@
             trace_id as output_id,
             name as rubric,
             {{ judge_anchor._json_unquoted('value') }} as score,
-            source_id as labeller
+            source_id as labeller,
+            case when nullif({{ judge_anchor._cast_as('overrides', 'text') }}, '') is not null then 'override' end as picked_as
         from {{ source(source_name, 'assessments') }} as assessments
         where assessment_type = 'feedback' and source_type = 'HUMAN' and {{ judge_anchor._cast_as('valid', 'boolean') }}
             and {{ judge_anchor._mlflow_is_read(source_name, 'assessments.trace_id', experiments) }}

@@ -294,20 +294,22 @@ models:
       - {name: problem, data_type: string}
 
   - name: fct_judge_anchor__labels
-    config: &switch
-      enabled: "{{ (var('judge_anchor__enable_labels', true) | string | lower != 'false') | as_bool }}"
-    description: One row per human label.
+    description: One row per human label. It is not built while there are none.
     columns:
       - {name: output_id, data_type: string}
       - {name: rubric, data_type: string}
       - {name: labeller, data_type: string}
+      - name: picked_as
+        data_type: string
+        description: Null where the output may have been picked at random.
       - name: score
         data_type: *double
         description: On the rubric's own scale. Null when unreadable.
       - {name: has_output, data_type: boolean}
 
   - name: fct_judge_anchor__picked_ids
-    config: *switch
+    config: &switch
+      enabled: "{{ (var('judge_anchor__enable_labels', true) | string | lower != 'false') | as_bool }}"
     description: One row per output that people labelled or may be asked to label.
     columns:
       - {name: output_id, data_type: string}
@@ -324,21 +326,16 @@ models:
       - {name: scored_at, data_type: *timestamp}
       - {name: app, data_type: string}
       - {name: period_start, data_type: *timestamp}
+      - {name: day_start, data_type: *timestamp}
       - {name: release, data_type: string}
       - {name: segment, data_type: string}
+      - {name: case_id, data_type: string}
       - {name: cluster_group, data_type: bigint}
       - name: weight
         data_type: *double
         description: 1 / sample_probability. Null for an answer that is not the live one.
       - {name: score_value, data_type: *double}
       - {name: pass_value, data_type: *double}
-      - name: human_verdict
-        data_type: *double
-        description: 1 when the mean label passes, else 0. Null without a readable label.
-      - name: human_pass_value
-        data_type: *double
-        description: The same, but 0.5 where the labellers split evenly.
-      - {name: human_score_value, data_type: *double}
       - name: is_drawn
         data_type: boolean
         description: Whether the output is near the front of its slice's random order.

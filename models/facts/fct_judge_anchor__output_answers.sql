@@ -3,14 +3,13 @@
 -- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_items') }}
 {%- set outputs = ref('judge_anchor', 'ledger_judge_anchor__outputs') %}
 {%- set scores = ref('judge_anchor', 'ledger_judge_anchor__scores') %}
-{%- set labels = ref('judge_anchor', 'fct_judge_anchor__labels') %}
 {%- set sums = ref('judge_anchor', 'fct_judge_anchor__daily_sums') %}
 {%- set slices = judge_anchor._queued_slices(sums, ref('judge_anchor', 'ledger_judge_anchor__source_reads')) %}
-{%- set plan = judge_anchor._picking_plan(sums, slices, labels) %}
+{%- set plan = judge_anchor._picking_plan(sums, slices) %}
 {%- set is_picked = ' and output_id in (select picked_ids.output_id from picked_ids)' %}
 {%- set period = judge_anchor.setting('period') %}
 with verdicts as (
-    {{ judge_anchor._human_verdicts(labels) }}
+    {{ judge_anchor._human_verdicts() }}
 ),
 
 picked_ids as (
@@ -32,7 +31,7 @@ picked_scores as (
 read_answers as (
     select
         placed_answers.*,
-        {{ judge_anchor._columns_of('verdicts', ['human_verdict', 'human_pass_value', 'human_score_value']) }},
+        verdicts.human_verdict,
         coalesce(picked_ids.is_drawn, false) as is_drawn,
         {{ judge_anchor._read_score(rubric='placed_answers.rubric') }} as score
     from placed_answers
@@ -44,6 +43,7 @@ read_answers as (
 {{ judge_anchor._declared_select('*', dict(
     judge_anchor._answer_values(),
     period_start=judge_anchor._start_of(period, 'bucket_start'),
+    day_start=judge_anchor._start_of('day', 'bucket_start'),
     weight="case when role = 'live' then 1 / sample_probability end"
 )) }}
 from read_answers

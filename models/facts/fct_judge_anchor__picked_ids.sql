@@ -1,9 +1,8 @@
 -- One row per output that people labelled or may be asked to label.
 {%- set outputs = ref('judge_anchor', 'ledger_judge_anchor__outputs') %}
-{%- set labels = ref('judge_anchor', 'fct_judge_anchor__labels') %}
 {%- set sums = ref('judge_anchor', 'fct_judge_anchor__daily_sums') %}
 {%- set slices = judge_anchor._queued_slices(sums, ref('judge_anchor', 'ledger_judge_anchor__source_reads')) %}
-{%- set plan = judge_anchor._picking_plan(sums, slices, labels) %}
+{%- set plan = judge_anchor._picking_plan(sums, slices) %}
 {%- set period = judge_anchor.setting('period') %}
 with drawn_ids as (
     select distinct outputs.output_id
@@ -24,7 +23,7 @@ with drawn_ids as (
 picks as (
     select output_id, 1 as draws from drawn_ids
     union all
-    select output_id, 0 as draws from ({{ judge_anchor._human_verdicts(labels) }}) as verdicts
+    select output_id, 0 as draws from ({{ judge_anchor._human_verdicts() }}) as verdicts
 )
 
 select output_id, max(draws) = 1 as is_drawn

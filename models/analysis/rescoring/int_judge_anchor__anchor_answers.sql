@@ -1,5 +1,9 @@
 -- One row per intact anchor set, rubric, anchor, judge version and run, where the frozen verdicts
--- are the run (frozen). is_latest marks a version's latest readable answer outside candidate runs.
+-- are the run (frozen).
+--   is_latest        a version's latest readable answer outside candidate runs
+--   is_standing      the same, unless the version's newest run is a trial, which then stands for it
+--   is_rescored      whether any anchor of the set and rubric was scored again
+--   disputed_since   when the first judge arrived that now differs from the anchor's frozen verdict
 with sets as (
     select * from {{ ref('judge_anchor', 'fct_judge_anchor__sets') }}
     where status = 'intact'
@@ -26,13 +30,28 @@ answers as (
         new_score_value as score_value,
         original_pass_value
     from {{ ref('judge_anchor', 'fct_judge_anchor__pairs') }}
+),
+
+{% set version = 'partition by anchor_set, rubric, judge_version' -%}
+{% set run_order = judge_anchor._byte_order('run_id') -%}
+ranked_answers as (
+    select
+        *,
+        not is_candidate and row_number() over (
+            {{ version }}, output_id order by is_candidate, pass_value is null, scored_at desc, {{ run_order }} desc
+        ) = 1 as is_latest,
+        first_value(case when is_candidate then run_id end) over (
+            {{ version }} order by scored_at desc, is_candidate desc, {{ run_order }} desc rows unbounded preceding
+        ) as trial_id,
+        min(case when not is_frozen then scored_at end) over ({{ version }}) as arrived_at
+    from answers
+    where anchor_set in (select sets.anchor_set from sets)
 )
 
 select
     *,
-    not is_candidate and row_number() over (
-        partition by anchor_set, rubric, output_id, judge_version
-        order by is_candidate, pass_value is null, scored_at desc, {{ judge_anchor._byte_order('run_id') }} desc
-    ) = 1 as is_latest
-from answers
-where anchor_set in (select sets.anchor_set from sets)
+    coalesce(run_id = trial_id, is_latest) as is_standing,
+    count(arrived_at) over (partition by anchor_set, rubric) > 0 as is_rescored,
+    min(case when (is_latest or run_id = trial_id) and pass_value <> original_pass_value then arrived_at end)
+        over (partition by anchor_set, rubric, output_id) as disputed_since
+from ranked_answers

@@ -59,6 +59,9 @@ models:
         description: Empty where the source gave none.
       - {name: rubric, data_type: text}
       - {name: labeller, data_type: text}
+      - name: picked_as
+        data_type: text
+        description: Null where the output may have been picked at random.
       - {name: score_number, data_type: double}
       - {name: score_label, data_type: text}
       - {name: recorded_at, data_type: timestamp}

@@ -19,7 +19,7 @@ ranked as (
             order by answers.is_candidate asc, answers.scored_at desc, abs(answers.pass_value - 0.5) asc, answers.pass_value asc
         ) as recency
     from answers
-    inner join ({{ judge_anchor._human_verdicts(ref('judge_anchor', 'fct_judge_anchor__labels')) }}) as labels
+    inner join ({{ judge_anchor._human_verdicts() }}) as labels
         on answers.output_id = labels.output_id and answers.rubric = labels.rubric
     where answers.pass_value is not null
 ),

@@ -6,7 +6,7 @@ with labelled_answers as (
         answers.*,
         labels.human_verdict
     from (select * from {{ ref('judge_anchor', 'int_judge_anchor__anchor_answers') }}) as answers
-    inner join ({{ judge_anchor._human_verdicts(ref('judge_anchor', 'fct_judge_anchor__labels')) }}) as labels
+    inner join ({{ judge_anchor._human_verdicts() }}) as labels
         on answers.output_id = labels.output_id and answers.rubric = labels.rubric
     where answers.pass_value is not null
 ),
@@ -43,13 +43,15 @@ originals as (
 ),
 
 differences as (
-    {%- for measure, difference in {
-        'gap': 'pass_value - human_verdict', 'kappa': 'influence',
-        'agreement': 'case when not is_frozen then agrees - ' ~ judge_anchor._agrees('original_pass_value', 'human_verdict') ~ ' end',
-    }.items() %}
-    select {{ grain }}, cluster_group, '{{ measure }}' as measure, {{ difference }} as difference from influences
-    {{ 'union all' if not loop.last }}
-    {%- endfor %}
+    select {{ grain }}, cluster_group, {{ judge_anchor._literal('gap') }} as measure, pass_value - human_verdict as difference from influences
+    union all
+    select {{ grain }}, cluster_group, 'kappa' as measure, influence as difference from influences
+    union all
+    select
+        {{ grain }}, cluster_group, 'agreement' as measure,
+        agrees - {{ judge_anchor._agrees('original_pass_value', 'human_verdict') }} as difference
+    from influences
+    where not is_frozen
 ),
 
 measures as (

@@ -2,8 +2,19 @@
 {% set step = judge_anchor._step_keys() %}
 {%- set slice = step + ['metric'] %}
 {%- set percent, count = (judge_anchor._percent_text, judge_anchor._count_text) %}
-with cells as (
-    {{ judge_anchor._weighted_label_cells(ref('judge_anchor', 'int_judge_anchor__label_cells'), slice) }}
+with label_cells as (
+    {{ judge_anchor._label_cells() }}
+),
+
+slice_cells as (
+    select
+        {{ slice | join(', ') }}, coalesce(release, '') as release, is_pass, cluster_group,
+        {{ judge_anchor._label_sums() | join(', ') }}
+    from ({{ judge_anchor._by_slice('label_cells') }}) as sliced
+),
+
+cells as (
+    {{ judge_anchor._weighted_label_cells('slice_cells', slice) }}
 ),
 
 estimates as (
@@ -25,46 +36,38 @@ slices as (
         splits.judge_rate,
         {{ judge_anchor._cast_as('coalesce(pass_label_count, 0)', 'bigint') }} as pass_label_count,
         {{ judge_anchor._cast_as('coalesce(fail_label_count, 0)', 'bigint') }} as fail_label_count,
-        {{ judge_anchor._columns_of('estimates', [
-            'human_rate', 'centre', 'rate_variance', 'gap_variance', 't', 'unlabelled_share', 'unlabelled_part',
-        ]) }},
+        {%- for column in ['human_rate', 'centre', 'rate_variance', 'gap_variance'] %}
+        case when estimates.status in ('ok', 'partial') then estimates.{{ column }} end as {{ column }},
+        {%- endfor %}
+        {{ judge_anchor._columns_of('estimates', ['t', 'unlabelled_share', 'unlabelled_part']) }},
         unlabelled.example,
-        case
-            when splits.scored_count = 0 then 'no_scores'
-            when coalesce(pass_label_count + fail_label_count, 0) < least({{ judge_anchor._fewest_labels() }}, splits.scored_count)
-                then 'needs_labels'
-            when pass_count > 0 and pass_label_count = 0 then 'needs_pass_labels'
-            when fail_count > 0 and fail_label_count = 0 then 'needs_fail_labels'
-            when estimates.df < 1 then 'needs_clusters'
-            when unlabelled_share > 0 then 'partial'
-            else 'ok'
-        end as status
+        case when splits.scored_count = 0 then 'no_scores' else coalesce(estimates.status, 'needs_labels') end as status
     from ({{ judge_anchor._judge_rates() }}) as splits
     left join estimates on {{ judge_anchor._same_keys('splits', 'estimates', slice) }}
     left join unlabelled on {{ judge_anchor._same_keys('splits', 'unlabelled', slice) }}
 ),
 
+-- An interval lies around the padded `centre`, and allows any rate for a release that lacks labels.
+reaches as (
+    select
+        *,
+        pass_label_count + fail_label_count as label_count,
+        judge_rate - human_rate as gap,
+        sqrt(rate_variance) as human_rate_se,
+        sqrt(gap_variance) as gap_se,
+        centre - unlabelled_part as lowest_centre,
+        centre - unlabelled_part + unlabelled_share as highest_centre
+    from slices
+),
+
 intervals as (
     select
-        {{ slice | join(', ') }}, step_number, started_at, scored_count, pass_label_count, fail_label_count, judge_rate,
-        pass_label_count + fail_label_count as label_count,
-        {%- for name, (estimate, centre, below, above, variance, lowest) in {
-            'human_rate': ('human_rate', 'centre', 'unlabelled_part', '(unlabelled_share - unlabelled_part)', 'rate_variance', 0),
-            'gap': (
-                'judge_rate - human_rate', 'judge_rate - centre', '(unlabelled_share - unlabelled_part)', 'unlabelled_part', 'gap_variance', -1
-            ),
-        }.items() %}
-        {%- set margin = 't * sqrt(' ~ variance ~ ')' %}
-        {%- for suffix, value in {
-            '': estimate, '_se': 'sqrt(' ~ variance ~ ')',
-            '_lower': 'greatest(least({} - {} - {}, {}), {})'.format(centre, margin, below, estimate, lowest),
-            '_upper': 'least(greatest({} + {} + {}, {}), 1)'.format(centre, margin, above, estimate),
-        }.items() %}
-        case when status in ('ok', 'partial') then {{ value }} end as {{ name }}{{ suffix }},
-        {%- endfor %}
-        {%- endfor %}
-        unlabelled_share, example, status
-    from slices
+        *,
+        {{ judge_anchor._clipped('lowest_centre - t * human_rate_se', 0, 'human_rate') }} as human_rate_lower,
+        {{ judge_anchor._clipped('highest_centre + t * human_rate_se', 'human_rate', 1) }} as human_rate_upper,
+        {{ judge_anchor._clipped('judge_rate - highest_centre - t * gap_se', -1, 'gap') }} as gap_lower,
+        {{ judge_anchor._clipped('judge_rate - lowest_centre + t * gap_se', 'gap', 1) }} as gap_upper
+    from reaches
 )
 
 select

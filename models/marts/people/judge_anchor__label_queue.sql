@@ -6,11 +6,16 @@
 {%- set mean = judge_anchor._padded_mean('sum(human_pass_value)', 'count(*)', 'count(*)') %}
 with answers as (
     select
-        *,
+        answers.*,
+        verdicts.human_verdict,
+        verdicts.human_pass_value,
         {{ judge_anchor._queue_slice() }},
         {{ judge_anchor._is_pass() }} as is_pass
-    from {{ ref('judge_anchor', 'fct_judge_anchor__output_answers') }}
-    where role = 'live'
+    from (select * from {{ ref('judge_anchor', 'fct_judge_anchor__output_answers') }}) as answers
+    -- An output with only an override stays in the draw, or the sample would lack the judge's mistakes.
+    left join ({{ judge_anchor._human_verdicts(judge_anchor._is_random_label()) }}) as verdicts
+        on {{ judge_anchor._same_keys('answers', 'verdicts', ['output_id', 'rubric']) }}
+    where answers.role = 'live' and (answers.is_drawn or verdicts.human_verdict is not null)
 ),
 
 slices as (

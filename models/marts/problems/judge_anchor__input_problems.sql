@@ -89,7 +89,7 @@ problems as (
         null as period_start,
         1 as row_count,
         'output_id ' || output_id as example
-    from (select * from {{ ref('judge_anchor', 'fct_judge_anchor__labels') }}) as labels
+    from ({{ judge_anchor._labels() }}) as labels
     left join (
         select output_id as answered_id, rubric as answered_rubric from {{ ref('judge_anchor', 'fct_judge_anchor__output_answers') }}
         union distinct

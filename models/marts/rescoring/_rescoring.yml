@@ -207,3 +207,119 @@ models:
         data_type: string
         description: >-
           `ok`; `partial` when more than 5% of the answers are unscored; or `no_pairs`. Never null.
+
+  - name: judge_anchor__judge_candidates
+    description: >-
+      One row per anchor set, rubric and judge version, where the set has been scored again: the
+      candidates beside the live judge and the baseline's, on the same anchors. A version stands by
+      its latest answers, or by its newest run if that is a trial of the gate.
+    columns:
+      - name: anchor_set
+        data_type: string
+        description: '{{ doc("judge_anchor__anchor_set") }}'
+      - name: app
+        data_type: string
+        description: '{{ doc("judge_anchor__app") }}'
+      - name: rubric
+        data_type: string
+        description: '{{ doc("judge_anchor__rubric") }}'
+      - name: judge_version
+        data_type: string
+        description: >-
+          The version. Where one no longer gives its frozen or its live answers, those have a row of
+          their own, as `(frozen)` or `(live)`. Never null.
+      - name: trial_run_id
+        data_type: string
+        description: The gate's trial that stands for it. Null where its re-scores do.
+      - name: is_live
+        data_type: boolean
+        description: Whether it scored the newest outputs. Never null.
+      - name: is_baseline
+        data_type: boolean
+        description: Whether it gave frozen verdicts of the set. Never null.
+      - name: anchor_count
+        data_type: bigint
+        description: Anchors with a readable frozen verdict. Never null.
+      - name: label_count
+        data_type: bigint
+        description: >-
+          Anchors that it answered and people labelled, at random or from `label --anchors`.
+          Overrides do not count. Never null.
+      - name: agreement_rate
+        data_type: *double
+        description: >-
+          The share of the anchors on which it gives people's verdict, 0 to 1. Null when `status` is
+          `needs_labels`.
+      - name: agreement_rate_se
+        data_type: *double
+        description: '{{ doc("judge_anchor__se") }}'
+      - name: agreement_rate_lower
+        data_type: *double
+        description: '{{ doc("judge_anchor__lower") }}'
+      - name: agreement_rate_upper
+        data_type: *double
+        description: '{{ doc("judge_anchor__upper") }}'
+      - name: agreement_shift
+        data_type: *double
+        description: >-
+          Its agreement minus the live judge's, on the same anchors, -1 to 1. Null without labels on
+          anchors that both answered.
+      - name: agreement_shift_se
+        data_type: *double
+        description: '{{ doc("judge_anchor__se") }}'
+      - name: agreement_shift_lower
+        data_type: *double
+        description: '{{ doc("judge_anchor__lower") }}'
+      - name: agreement_shift_upper
+        data_type: *double
+        description: '{{ doc("judge_anchor__upper") }}'
+      - name: labeller_agreement_rate
+        data_type: *double
+        description: >-
+          How often two people agree with each other, 0 to 1, which a judge cannot be expected to
+          beat. Null unless several labelled the same anchors.
+      - name: live_shift
+        data_type: *double
+        description: >-
+          Its pass rate minus the live judge's, on the same anchors, -1 to 1. Null where the live
+          judge has not answered them.
+      - name: live_shift_se
+        data_type: *double
+        description: '{{ doc("judge_anchor__se") }}'
+      - name: live_shift_lower
+        data_type: *double
+        description: '{{ doc("judge_anchor__lower") }}'
+      - name: live_shift_upper
+        data_type: *double
+        description: '{{ doc("judge_anchor__upper") }}'
+      - name: baseline_shift
+        data_type: *double
+        description: >-
+          Its pass rate minus that of the frozen verdicts, -1 to 1. Null without a readable answer.
+      - name: baseline_shift_se
+        data_type: *double
+        description: '{{ doc("judge_anchor__se") }}'
+      - name: baseline_shift_lower
+        data_type: *double
+        description: '{{ doc("judge_anchor__lower") }}'
+      - name: baseline_shift_upper
+        data_type: *double
+        description: '{{ doc("judge_anchor__upper") }}'
+      - name: unscored_rate
+        data_type: *double
+        description: >-
+          The share of the anchors without a readable answer from it, 0 to 1. Never null.
+      - name: cost_per_thousand
+        data_type: *double
+        description: >-
+          What 1,000 calls cost, from the tokens of its answers here and its prices in
+          `judge_anchor__judges`. Null without either.
+      - name: is_contender
+        data_type: boolean
+        description: >-
+          False when another version agrees better with people, beyond noise. Null for `(frozen)`
+          and `(live)`.
+      - name: status
+        data_type: string
+        description: >-
+          `ok`, or `needs_labels` when the anchors lack labels. Never null.

@@ -105,11 +105,15 @@ class Advice:
         commands = dict.fromkeys(command for step in waiting for command in self._rescores(step))
         return [Step(text, command) for command in commands]
 
-    def for_labels(self, sheet: Path) -> Step:
+    def for_labels(self, sheet: Path, saved: Path | None) -> Step:
+        """`saved` is the file that a page saves. A table is filled in where it is."""
         text = "Next, fill in the column score from the top down, as far as you get. Then"
+        if saved:
+            text = f"Next, label in a browser as far as you get. Save downloads {saved}. Then"
         if self._project.is_own:
-            return Step(f"{text}:", self.run("--labels", shlex.quote(str(sheet))))
-        table = "add the filled rows to the table of judge_anchor__human_labels"
+            return Step(f"{text}:", self.run("--labels", shlex.quote(str(saved or sheet))))
+        rows = "its rows" if saved else "the filled rows, with their sheet_key,"
+        table = f"add {rows} to the table of judge_anchor__human_labels"
         return Step(f"{text} {table}, and:", self.rebuild)
 
     def for_replay(self, sheet: Path) -> Step:

@@ -11,12 +11,14 @@ RUN = ("anchor_set", "rubric", "judge_version", "run_id")
 
 
 class Judges(NamedTuple):
-    """`run` is the latest re-score that had flips and was no candidate's, and `drivers` are its."""
+    """`run` is the latest re-score that had flips and was no candidate's, and `drivers` are its.
+    `candidates` are ranked, where a set has several."""
 
     run: Row | None
     drivers: Listing
     agreement: Listing
     closer: Listing
+    candidates: Listing
 
     @property
     def driver_summary(self) -> str:
@@ -61,8 +63,9 @@ def read_judges(reader: Reader, key: Row) -> Judges:
             "and (metric = 'pass_rate' or is_driver)",
             "is_driver desc, status desc, metric desc, driver_rank, p_value, attribute, value",
         )
+    candidates = _candidates(reader, key)
     if not reader.has("human_agreement"):
-        return Judges(run, drivers, NOTHING, NOTHING)
+        return Judges(run, drivers, NOTHING, NOTHING, candidates)
     if reader.end:
         seen = f"select judge_version from {reader.relation('judge_versions')}"
         rubric += f" and judge_version in ({seen} where {reader.before_end('first_seen_at')})"
@@ -73,7 +76,39 @@ def read_judges(reader: Reader, key: Row) -> Judges:
         closer=reader.first(
             "closer_judges", rubric, "label_count desc, judge_version, previous_version"
         ),
+        candidates=candidates,
     )
+
+
+def _candidates(reader: Reader, key: Row) -> Listing:
+    """Those of one set: of the app's, the one with the most labels, and then the most judges. They
+    are as of today, so a report of an earlier period has none."""
+    if reader.end or not reader.has("judge_candidates"):
+        return NOTHING
+    where = reader.matching(key, "app" if "basis" in key else "anchor_set", "rubric")
+    sets = reader.query(f"""
+        select anchor_set, rubric from {reader.relation("judge_candidates")} where {where}
+        group by anchor_set, rubric having count(*) > 1
+        order by max(label_count) desc, count(*) desc, anchor_set desc limit 1""")
+    if not sets:
+        return NOTHING
+    order = "coalesce(agreement_rate, 0) desc, coalesce(abs(baseline_shift), 2), judge_version"
+    found = reader.first(
+        "judge_candidates", reader.matching(sets[0], "anchor_set", "rubric"), order
+    )
+    rows = [r | {"role": role_of(r), "cost": cost_text(r["cost_per_thousand"])} for r in found.rows]
+    return Listing(rows, found.left_out)
+
+
+def role_of(candidate: Row) -> str:
+    """Of a row of judge_candidates. The rows of references have their role as their name."""
+    if candidate.get("is_contender") is None:
+        return ""
+    return ", ".join(role for role in ("live", "baseline") if candidate[f"is_{role}"])
+
+
+def cost_text(cost: float | None) -> str:
+    return "" if cost is None else f"{cost:,.{2 if cost >= 0.1 else 4}f}"
 
 
 def driver_label(row: Row) -> str:

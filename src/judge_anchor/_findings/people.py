@@ -6,6 +6,8 @@ from judge_anchor._findings.reading import Reader, first_remarks
 from judge_anchor._findings.splits import rubric_name
 from judge_anchor._wording import Quote, percent
 
+ENOUGH_ANCHORS = 40
+
 
 def remarks(reader: Reader) -> list[str]:
     """For each app and rubric, the newest release that has labels, or else the newest period."""
@@ -28,9 +30,29 @@ def headline(row: Row, quote: Quote = str) -> str:
 
 
 def waiting_labels(reader: Reader) -> list[Step]:
-    """The queue, where its newest release or period has no rate from people yet."""
+    """The sheet that the open question needs: which judge is closer, or else people's rate."""
     if not (reader.has("label_queue") and reader.has("human_rates")):
         return []
+    return _for_judges(reader) or _for_rate(reader)
+
+
+def _for_judges(reader: Reader) -> list[Step]:
+    """Where versions differ on anchors that nobody has labelled."""
+    if not reader.has("judge_candidates"):
+        return []
+    unsettled = reader.query(f"""
+        select anchor_set from {reader.relation("judge_candidates")} where is_contender
+        group by anchor_set, rubric
+        having count(*) > 1 and max(label_count) < least({ENOUGH_ANCHORS}, max(anchor_count))
+            and max(baseline_shift_se) > 0
+    """)
+    text = "To learn which judge is closer to people, have them label the anchors in this page:"
+    words = ["--anchors", "--output", "labels.html", "--count", "100"]
+    return [Step(text, reader.advice.command("label", *words))] if unsettled else []
+
+
+def _for_rate(reader: Reader) -> list[Step]:
+    """Where the queue's newest release or period has no rate from people yet."""
     [waiting] = reader.query(f"""
         select min(queue.label) as label
         from {reader.relation("label_queue")} as queue

@@ -63,8 +63,8 @@ SCORES = Input(
 LABELS = Input(
     "human_labels",
     ("output_id", "score"),
-    ("rubric", "labeller"),
-    key=("rubric", "labeller"),
+    ("rubric", "labeller", "picked_as"),
+    key=("rubric", "labeller", "picked_as"),
     derived=("file_row",),
 )
 INPUTS = {kind.name: kind for kind in (OUTPUTS, SCORES, LABELS)}

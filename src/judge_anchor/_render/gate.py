@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from judge_anchor._engine.warehouse import Row
 from judge_anchor._judges.gate import Gating
 from judge_anchor._judges.gate.rules import FAR, Verdict, has_interval
+from judge_anchor._render.judge_ranking import ranking
 from judge_anchor._render.markdown import cell, code
 from judge_anchor._wording import confidence, first_few, interval, percent, points
 
@@ -33,17 +34,31 @@ class Gated:
 
 
 def render_gate(gating: Gating) -> Gated:
+    """Several candidates get one ranked table, and a single one the details of its shift."""
     parts = [f"## Judge gate: {gating.outcome}", *_notes(gating)]
-    for verdict in gating.verdicts:
-        total = verdict.total
-        parts.append(
-            f"### {code(total['from_version'])} → {code(total['to_version'])} on "
-            f"{code(total['anchor_set'])}, {code(total['rubric'])}"
-        )
-        parts.append(_finding(verdict))
-        if total["pair_count"]:
-            parts += [_table(verdict, gating.alpha), *_flipped_ids(verdict.flips)]
+    if len({verdict.total["to_version"] for verdict in gating.verdicts}) > 1:
+        parts += ranking(gating)
+        findings = [it for it in gating.verdicts if it.outcome != "within"]
+        lines = [f"- {_title(it)}: {_finding(it)}" for it in findings[:MAX_ROWS]]
+        if findings[MAX_ROWS:]:
+            lines.append(f"- {len(findings) - MAX_ROWS:,} more findings are left out.")
+        parts += ["\n".join(lines)] if lines else []
+    else:
+        for verdict in gating.verdicts:
+            parts += [f"### {_title(verdict)}", _finding(verdict)]
+            if verdict.total["pair_count"]:
+                parts += [_table(verdict, gating.alpha), *_flipped_ids(verdict.flips)]
+        if any(row["label_count"] or row["cost_per_thousand"] for row in gating.judges):
+            parts += ranking(gating)
     return Gated(gating.outcome, gating.exit_code, "\n\n".join(parts) + "\n", gating.verdicts)
+
+
+def _title(verdict: Verdict) -> str:
+    total = verdict.total
+    return (
+        f"{code(total['from_version'])} → {code(total['to_version'])} on "
+        f"{code(total['anchor_set'])}, {code(total['rubric'])}"
+    )
 
 
 def _notes(gating: Gating) -> list[str]:
@@ -70,6 +85,8 @@ def _notes(gating: Gating) -> list[str]:
 
 def _finding(verdict: Verdict) -> str:
     total, limits = verdict.total, verdict.limits
+    if verdict.restoring:
+        return _restoration(verdict, verdict.restoring)
     if verdict.outcome == "unmeasured":
         version = total["from_version" if total["to_answer_count"] else "to_version"]
         return (
@@ -103,11 +120,23 @@ def _finding(verdict: Verdict) -> str:
     if verdict.outcome == "accepted":
         reason = code(str(verdict.accepted))
         return f"**Accepted** in the registry: {reason}. Beyond the tolerance: {moved}. {facts}"
-    beyond = "noise and the tolerance" if limits.rule == "evidence" else "the tolerance"
     return (
-        f"**Failed: beyond {beyond}:** {moved}. {facts} If that is intended, add "
+        f"**Failed: beyond noise and the tolerance:** {moved}. {facts} If that is intended, add "
         f"`accepted: <the reason>` to {code(total['to_version'])} in `judge_anchor__judges`."
     )
+
+
+def _restoration(verdict: Verdict, restoring: Verdict) -> str:
+    back = restoring.total
+    facts = (
+        f"It lies {points(back['shift'])} points from the frozen verdicts of "
+        f"{code(back['anchor_set'])}, or from the level accepted since. The live judge has left "
+        f"those, so going live moves the pass rate by {points(verdict.total['shift'])} points."
+    )
+    if verdict.outcome == "restored":
+        return f"**Passed: it restores the series.** {facts}"
+    needs = " ".join(map(_anchors_needed, restoring.undecided))
+    return f"**Undecided, and it may restore the series.** {facts} {needs}"
 
 
 def _anchors_needed(shift: Row) -> str:

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from judge_anchor._engine.project import Project
 from judge_anchor._engine.warehouse import Row
 from judge_anchor._findings.advice import Advice
-from judge_anchor._findings.label_queue import read_queue
-from judge_anchor._findings.reading import reading
+from judge_anchor._findings.label_queue import Queue, with_texts
+from judge_anchor._findings.label_scales import scale_of
+from judge_anchor._findings.reading import Reader
 from judge_anchor._read.inputs import SHEET_KEY, TEXTS
-from judge_anchor._render import terminal
+from judge_anchor._render import label_page, terminal
 from judge_anchor._wording import paragraph, printable
 from judge_anchor.errors import BadInput
 
@@ -39,18 +39,32 @@ class LabelSheet:
     text: str
 
 
-def write_sheet(project: Project, output: Path, count: int | None = None) -> LabelSheet:
-    """The first `count` of the queue, or all of it. It never shows the judge's verdict."""
+def check_request(output: Path, count: int | None) -> None:
     if count is not None and count < 1:
         raise BadInput(f"--count is {count}. Give 1 or more, or leave it out for the whole queue.")
-    if output.suffix.lower() not in WRITERS:
-        raise BadInput(f"{output} must end in {', '.join(WRITERS)}.")
-    with reading(project) as reader:
-        rows, notes = read_queue(reader, count, CELL_UNITS + 1)
-    cells = [[_fitted(row.get(column) or "") for column in COLUMNS] for row in rows]
-    notes += _save(output, WRITERS[output.suffix.lower()]([COLUMNS, *cells]))
+    if output.suffix.lower() not in (*WRITERS, label_page.SUFFIX):
+        raise BadInput(f"{output} must end in {', '.join(WRITERS)} or {label_page.SUFFIX}.")
+
+
+def write_sheet(reader: Reader, queue: Queue, output: Path, count: int | None) -> LabelSheet:
+    """The first `count` rows of the queue, or all. Neither form shows the judge's verdict."""
+    is_page = output.suffix.lower() == label_page.SUFFIX
+    characters = label_page.CHARACTERS if is_page else CELL_UNITS
+    tasks, notes = with_texts(reader, queue, count, characters + 1)
+    rows = list(itertools.chain(*tasks))
+    scales = {
+        name: scale_of(reader.settings["rubrics"], name) for name in {r["rubric"] for r in rows}
+    }
+    if is_page:
+        content = label_page.render(tasks, scales, label_page.saved_name(output))
+    else:
+        filled = (row | {"scale": scales[row["rubric"]].text} for row in rows)
+        cells = [[_fitted(row.get(column) or "") for column in COLUMNS] for row in filled]
+        content = WRITERS[output.suffix.lower()]([COLUMNS, *cells])
+    notes += _save(output, content)
     lines = [f"Wrote {len(rows):,} outputs to {output}.", *map(paragraph, notes)]
-    lines += terminal.steps([reader.advice.for_labels(output)] if rows else [])
+    saved = Path(label_page.saved_name(output)) if is_page else None
+    lines += terminal.steps([reader.advice.for_labels(output, saved)] if rows else [])
     return LabelSheet(output, len(rows), notes, printable("\n".join(lines)))
 
 

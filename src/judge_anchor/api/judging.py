@@ -41,7 +41,10 @@ def gate(dir: File = ".", **options: Any) -> Gated:
     from judge_anchor._judges import api
 
     with opened(dir, **take_dbt_options(options)) as project:
-        return api.gate(project, **options)
+        gated = api.gate(project, **options)
+    if gated.verdicts:
+        refresh_report(dir)
+    return gated
 
 
 def replay(

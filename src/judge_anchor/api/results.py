@@ -59,8 +59,8 @@ class Results(Marts):
     def compare(self, release: Any = None, **options: Any) -> Comparison:
         return compare(release, **self._location, **options)
 
-    def label(self, output: File, count: int | None = None) -> LabelSheet:
-        return label(output, count=count, **self._location)
+    def label(self, output: File, count: int | None = None, **options: Any) -> LabelSheet:
+        return label(output, count=count, **options, **self._location)
 
     def status(self, strict: bool = False) -> Status:
         return status(strict=strict, **self._location)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from harness.data import public_data
+from harness.data import JANUARY, public_data
 from harness.simulated import covers
 
 AT = pd.Timestamp("2026-01-10")
@@ -24,6 +24,60 @@ def hanna():
     judged = scores.query("judge == 'ChatGPT/prompt1' and rubric == 'coherence' and score >= 1")
     human = labels.query("rubric == 'coherence'").groupby("output_id").score.apply(list)
     return judged[["output_id", "score"]].join(human.rename("labels"), on="output_id").dropna()
+
+
+def hanna_contenders(project, draws, size, labels=100):
+    """Each draw is an app of `size` stories, with all 20 judges on six rubrics. People label what
+    `label --anchors` asks for. Gives a row per draw and rubric."""
+    _, scores, people = public_data("hanna")
+    scores = scores.assign(score=scores.score.where(scores.score >= 1))
+    first, random = "ChatGPT/prompt1", np.random.default_rng(0)
+    stories = pd.concat(
+        pd.DataFrame(
+            {"story": random.choice(scores.output_id.unique(), size, False), "app": f"d{n}"}
+        )
+        for n in range(draws)
+    )
+    stories["output_id"] = stories.app + stories.story
+    judged, people = (
+        stories.merge(t.rename(columns={"output_id": "story"})) for t in (scores, people)
+    )
+    judged["scored_at"] = judged.judge.map(
+        lambda name: AT + pd.Timedelta(days=30 * (name != first))
+    )
+    judged["role"] = np.where(judged.judge == first, "live", "rescore")
+    project.settings |= {
+        "rubrics": [HANNA_SCALE | {"name": name} for name in scores.rubric.unique()],
+        "anchor_sets": [
+            {"name": app, "app": app, "size": "all", "monitor": False, **JANUARY}
+            for app in stories.app.unique()
+        ],
+    }
+    project.load(
+        outputs=stories.assign(created_at=AT),
+        scores=judged.rename(columns={"judge": "judge_version"}),
+    )
+    project.build("+judge_anchor__judge_candidates")
+    queue = project.sql(project.operation("_print_anchor_queue").printed[-1])
+
+    def candidates(given):
+        project.load(human_labels=given).build("+judge_anchor__judge_candidates")
+        return project.mart("judge_candidates").set_index(["app", "rubric", "judge_version"])
+
+    found = candidates(
+        people.merge(queue[queue.queue_position <= labels]).assign(picked_as="judges")
+    )
+    found["truth"] = candidates(people).agreement_rate
+    found["is_covered"] = found.truth.between(
+        found.agreement_rate_lower, found.agreement_rate_upper
+    )
+    found["is_best"] = found.truth == found.groupby(["app", "rubric"]).truth.transform("max")
+    found["holds_best"] = found.is_contender | ~found.is_best
+    return found.groupby(["app", "rubric"]).agg(
+        holds_best=("holds_best", "all"),
+        contender_count=("is_contender", "sum"),
+        coverage=("is_covered", "mean"),
+    )
 
 
 def picks(outputs, count, random, fail_share=None):

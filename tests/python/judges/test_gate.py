@@ -43,7 +43,15 @@ def answer(prompt, is_mended=False):
 
 def sections(markdown):
     """Each comparison's text, by its two versions."""
-    return {tuple(re.findall("`(.*?)`", part)[:2]): part for part in markdown.split("### ")[1:]}
+    parts = re.split("^(?:###|-) ", markdown, flags=re.MULTILINE)[1:]
+    return {tuple(re.findall("`(.*?)`", part)[:2]): part for part in parts}
+
+
+def ranked(markdown):
+    """The rows of the table of judges, by version."""
+    head, _, *lines = (line[2:-2].split(" | ") for line in re.findall("(?m)^[|].*", markdown))
+    rows = [dict(zip(head, line, strict=True)) for line in lines]
+    return {row["Judge"].split("`")[1]: row for row in rows}
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +69,8 @@ def project(new_project):
             project.write(f"{version}.md", version + " {{ output_text }}")
             entry = {"version": version, "model": "made-up", "prompt_file": f"{version}.md"}
             accepted = {"accepted": "Kinder on purpose"} if version in ("intended", "mute") else {}
-            judges.append(entry | accepted | {"base_url": server.url})
+            prices = {"input_price": 2, "output_price": 10} if version == "same" else {}
+            judges.append(entry | accepted | prices | {"base_url": server.url})
         ids = pd.DataFrame({"output_id": [*IDS, "later"]})
         times = pd.to_datetime(["2026-01-10"] * 200 + ["2026-02-10"])
         frozen = ids[:200].assign(scored_at=times[0], score=0, judge_version="v1")
@@ -73,16 +82,14 @@ def project(new_project):
             scores=pd.concat([frozen, second]),
         )
         project.server = server
-        project.done = project.command("gate", "--rule", "estimate", "--summary", "summary.md")
+        project.done = project.command("gate", "--summary", "summary.md")
         yield project
 
 
 @pytest.mark.parametrize(
     ("version", "finding"),
     [
-        ("same", "**Passed.** The pass rate moves by +0.0 points"),
-        ("at_the_limit", "**Passed.** The pass rate moves by +2.0 points"),
-        ("lenient", "**Failed: beyond the tolerance:** total. The pass rate moves by +2.5"),
+        ("lenient", "**Undecided.** The pass rate moves by +2.5"),
         ("opposed", "tolerance:** `` `@all` ``, `a|b`. The pass rate moves by +0.0"),
         ("intended", "**Accepted** in the registry: `Kinder on purpose`"),
         ("mute", "**Failed: too much is unscored.** 11 of 200"),
@@ -95,14 +102,26 @@ def test_each_new_version_is_held_against_the_live_one(project, version, finding
     assert finding in sections(project.done.stdout)["v2", version]
 
 
-def test_the_summary_gives_the_interval_churn_segments_and_flipped_ids(project):
+def test_several_candidates_get_one_ranked_table_and_no_ids(project):
     assert (project.dir / "summary.md").read_text(encoding="utf-8") == project.done.stdout
-    found = sections(project.done.stdout)
-    assert {version for _, version in found} == {*FLIPS, "own_job"} - {"garbled"}
+    rows = ranked(project.done.stdout)
+    assert set(rows) == {*FLIPS, "own_job", "v1", "v2"} - {"garbled"}
+    assert list(rows)[:3] == ["same", "at_the_limit", "lenient"]
     # Bonett-Price: 5/202 ± 1.96 sqrt((7/202 - (5/202)^2) / 202).
-    assert "| total | 200 | 5 | 0 | 2.5% | **+2.5** | -0.1 to +5.0 |" in found["v2", "lenient"]
-    assert "Fail → pass: `001`, `003`, `005`, `091`, `093`" in found["v2", "lenient"]
-    assert r"| `a\|b` | 90 | 12 | 0 | 13.3% | **+13.3** |" in found["v2", "opposed"]
+    assert rows["lenient"]["Shift"] == "+2.5 (-0.1 to +5.0)"
+    assert rows["lenient"]["From frozen"].startswith("+52.5")
+    assert (rows["v2"]["Judge"], rows["mute"]["Unscored"]) == ("`v2` (live)", "5.5%")
+    usage = completion("")["usage"]
+    cost = (2 * usage["prompt_tokens"] + 10 * usage["completion_tokens"]) / 1000
+    assert float(rows["same"]["Cost of 1,000"]) == pytest.approx(cost)
+    assert "`001`" not in project.done.stdout
+    assert "label --anchors" in project.done.stdout
+
+
+def test_one_candidate_gets_its_churn_segments_and_flipped_ids(project):
+    found = project.command("gate", "--judge", "opposed").stdout
+    assert r"| `a\|b` | 90 | 12 | 0 | 13.3% | **+13.3** |" in found
+    assert "Fail → pass: `001`, `003`, `005`" in found
 
 
 def test_an_unreadable_candidate_fails_early_and_its_reply_stays_out_of_the_summary(project):
@@ -129,36 +148,28 @@ def test_a_trial_is_paid_for_again_only_where_its_prompt_changed_or_a_call_faile
 ):
     asked = [f"flaky {n}" for n in IDS[:60:5]] + [f"lenient {n}" for n in IDS]
     assert sorted(project.server.prompts) == asked
+    mended = [ranked(by_evidence.stdout)[version] for version in ("flaky", "reworded")]
+    assert {(row["Gate"], row["Unscored"]) for row in mended} == {("passed", "0.0%")}
 
 
 @pytest.mark.parametrize(
     ("version", "finding"),
     [
-        ("flaky", r"\*\*Passed.* 0 of 200 anchors are unscored"),
-        ("reworded", r"\*\*Passed.* 0 of 200 anchors are unscored"),
         ("intended", r"\*\*Accepted"),
         # z = 2.054, and z * sqrt((0.025 - 0.025^2) * n + 2) / n = 0.025 at n = 224.6.
         ("same", r"\*\*Undecided.* \+2.5 points.* About 225 anchors would decide"),
         ("at_the_limit", r"\*\*Undecided.* no number of anchors would decide"),
     ],
 )
-def test_the_rule_by_evidence_says_how_many_anchors_would_decide(by_evidence, version, finding):
+def test_an_undecided_gate_says_how_many_anchors_would_decide(by_evidence, version, finding):
     assert by_evidence.returncode == 0, by_evidence.stdout + by_evidence.stderr
     assert by_evidence.stdout.startswith("## Judge gate: undecided")
     assert re.search(finding, sections(by_evidence.stdout)["v2", version])
 
 
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ({"rule": "luck"}, "evidence or estimate"),
-        ({"rule": "estimate", "fail_undecided": True}, "needs --rule evidence"),
-        ({"tolerance": 2}, "Set it to 0 to 1"),
-    ],
-)
-def test_limits_that_make_no_sense_are_refused(arguments, message):
-    with pytest.raises(BadInput, match=message):
-        gate(None, **arguments)
+def test_a_limit_that_makes_no_sense_is_refused():
+    with pytest.raises(BadInput, match="Set it to 0 to 1"):
+        gate(None, tolerance=2)
 
 
 def test_a_candidate_stands_for_no_period_even_once_it_is_live(project):
@@ -248,8 +259,9 @@ def test_on_nq301_the_gate_fails_bem_to_gpt4_and_passes_bem_against_itself(nq301
     assert nq301.done.returncode == 1, nq301.done.stderr
     found = sections(nq301.done.stdout)
     assert "**Failed: beyond noise and the tolerance:** total" in found["bem", "gpt-4"]
-    assert "| total | 300 | 33 | 6 | 13.0% | **+9.0** |" in found["bem", "gpt-4"]
-    assert "**Passed.**" in found["bem", "bem"]
+    rows = ranked(nq301.done.stdout)
+    assert (list(rows), rows["gpt-4"]["Shift"][:4]) == (["gpt-4", "bem"], "+9.0")
+    assert (rows["bem"]["Gate"], rows["gpt-4"]["Contender"]) == ("passed", "yes")
 
 
 def test_on_nq301_kappa_matches_statsmodels(nq301):

@@ -60,22 +60,21 @@ def drawn(project, up, down):
     return list(rows.values())
 
 
-def shares(draws, rule, tolerance=0.02):
-    limits = Limits(tolerance, tolerance, 0.05, rule)
+def shares(draws, tolerance=0.02):
+    limits = Limits(tolerance, tolerance, 0.05)
     verdicts = [Verdict(rows, [], limits, None) for rows in draws]
     counts = collections.Counter("held" if it.exit_code == 3 else it.outcome for it in verdicts)
     found = {name: counts[name] / DRAWS for name in ("moved", "held", "undecided", "within")}
-    print(f"{rule}, tolerance {tolerance}: {found}")
+    print(f"tolerance {tolerance}: {found}")
     return found
 
 
 @pytest.mark.parametrize("churn", [0.01, 0.04, 0.1, 0.3])
 def test_an_unchanged_noisy_judge_fails_at_most_one_time_in_twenty(project, churn):
     draws = drawn(project, churn / 2, churn / 2)
-    found = shares(draws, "evidence")
+    found = shares(draws)
     assert found["moved"] + found["held"] <= 0.05
-    assert shares(draws, "evidence", tolerance=0)["moved"] <= 0.05
-    assert (shares(draws, "estimate")["moved"] > 0.2) == (churn >= 0.1)
+    assert shares(draws, tolerance=0)["moved"] <= 0.05
     assert (found["within"] > 0.5) == (churn == 0.01)
 
 
@@ -83,7 +82,7 @@ def test_an_unchanged_noisy_judge_fails_at_most_one_time_in_twenty(project, chur
 def test_a_shift_at_or_past_the_tolerance_fails_more_as_it_grows_and_hardly_ever_passes(
     project, shift, power
 ):
-    found = shares(drawn(project, (0.1 + shift) / 2, (0.1 - shift) / 2), "evidence")
+    found = shares(drawn(project, (0.1 + shift) / 2, (0.1 - shift) / 2))
     assert found["moved"] >= power
     assert found["within"] <= 0.025
 
@@ -92,12 +91,12 @@ def test_few_anchors_seldom_fail_an_unchanged_judge_and_seldom_let_a_large_shift
     new_project,
 ):
     project = with_anchors(new_project, 50)
-    assert shares(drawn(project, 0.05, 0.05), "evidence")["moved"] <= 0.05
-    found = shares(drawn(project, 0.175, 0.025), "evidence")
+    assert shares(drawn(project, 0.05, 0.05))["moved"] <= 0.05
+    found = shares(drawn(project, 0.175, 0.025))
     assert found["moved"] + found["held"] >= 0.9
 
 
 def test_a_shift_with_no_interval_is_undecided():
     total = {"segment": None, "shift": 0.5, "shift_lower": None, "shift_upper": None}
-    limits = Limits(0.02, 0.02, 0.05, "evidence")
+    limits = Limits(0.02, 0.02, 0.05)
     assert (limits.is_moved(total), limits.is_undecided(total)) == (False, True)

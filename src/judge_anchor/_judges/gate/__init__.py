@@ -4,15 +4,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from judge_anchor._engine.project import Project
+from judge_anchor._engine.warehouse import Row
 from judge_anchor._judges.arguments import several
 from judge_anchor._judges.gate.candidates import Candidates
-from judge_anchor._judges.gate.rules import Limits, Verdict, measure
+from judge_anchor._judges.gate.measuring import measure
+from judge_anchor._judges.gate.rules import Limits, Verdict
 from judge_anchor._judges.listener import SILENT, Listener
 from judge_anchor._judges.registry import Judge
 from judge_anchor._judges.runs.caller import Caller
 from judge_anchor._judges.runs.first_replies import Unreadable
-from judge_anchor._judges.workspace import ANSWERS, LEDGER, METRICS, Workspace
+from judge_anchor._judges.workspace import LEDGER, METRICS, Workspace
 from judge_anchor.errors import TRIPPED
+
+CANDIDATES = "judge_anchor__judge_candidates"
 
 
 @dataclass
@@ -20,7 +24,7 @@ class Gating:
     """What the gate found. `verdicts` has one entry for each candidate, anchor set and rubric.
     The gate also fails on any of `tampered_sets`, and on a candidate whose replies were
     `unreadable` or that is `without_anchors`. `unwatched` judges are live, and nothing would
-    reveal an edit to their prompt."""
+    reveal an edit to their prompt. `judges` are the rows of judge_candidates."""
 
     alpha: float
     candidates: list[str]
@@ -29,6 +33,7 @@ class Gating:
     unreadable: list[str] = field(default_factory=list)
     without_anchors: list[str] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
+    judges: list[Row] = field(default_factory=list)
 
     @property
     def exit_code(self) -> int:
@@ -49,7 +54,6 @@ def gate(
     *,
     judge: str | Iterable[str] = (),
     against: str | None = None,
-    rule: str = Limits.rule,
     fail_undecided: bool = False,
     tolerance: float = 0.02,
     segment_tolerance: float | None = None,
@@ -67,11 +71,11 @@ def gate(
     """Has each candidate score the anchors, and says whether it moves the number."""
     if segment_tolerance is None:
         segment_tolerance = tolerance
-    limits = Limits(tolerance, segment_tolerance, max_unscored, rule, fail_undecided)
+    limits = Limits(tolerance, segment_tolerance, max_unscored, fail_undecided)
     # A gate that allows half to be unscored may yet pass a judge that is hard to read.
     keep_going |= max_unscored >= 0.5
     caller = Caller(concurrency, timeout, retries, max_calls, max_wait, keep_going, listener)
-    workspace = Workspace(project, METRICS, several(anchor_set), listener)
+    workspace = Workspace(project, CANDIDATES, several(anchor_set), listener)
     if against:
         workspace.judge(against)
     candidates = Candidates(workspace, against)
@@ -98,11 +102,12 @@ def gate(
             comparisons += found
             if not found:
                 gating.without_anchors.append(each.version)
-        # Only what the comparison reads is rebuilt, so the reported marts stay as they are.
-        if candidates.has_stored:
-            project.build(f"{LEDGER}+,+{ANSWERS}")
-        accepted = {each.version: each.accepted for each in judges}
-        gating.verdicts = measure(project, comparisons, limits, accepted)
+        if comparisons:
+            # Only what the comparison reads is rebuilt, so the reported numbers stay as they are.
+            stored = [f"{LEDGER}+,+{CANDIDATES}"] if candidates.has_stored else []
+            project.build(" ".join([METRICS, *stored]))
+            gating.verdicts = measure(workspace, comparisons, limits)
+            gating.judges = workspace.read("select * from {}", CANDIDATES)
     return gating
 
 

@@ -110,6 +110,7 @@ def _agrees(column: str) -> str:
         "role": """lower(coalesce(old.role, '')) in (
             lower(coalesce(new.role, '')), if(lower(new.role) in ('live', 'rescore'), '', null)
         )""",
+        "picked_as": "old.picked_as is not distinct from new.picked_as",
         "epoch": "coalesce(old.epoch = new.epoch, true)",
     }.get(column, f"(old.{column} is null or old.{column} = new.{column})")
 

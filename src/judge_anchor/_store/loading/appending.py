@@ -166,7 +166,7 @@ class Appender:
         """)
         if "human_label" in sheet.layout.fields:
             labelled = "(from incoming where human_label is not null)"
-            values = {"score": "human_label", "file_row": "null"}
+            values = {"score": "human_label", "picked_as": "'override'", "file_row": "null"}
             counts[LABELS] = self._insert(LABELS, labelled, source, values)
         return counts
 

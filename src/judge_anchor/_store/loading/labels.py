@@ -1,5 +1,6 @@
 """People's labels as they come back: partly filled, and through a spreadsheet."""
 
+import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,31 +12,42 @@ from judge_anchor._read.sheet import Sheet
 from judge_anchor._store import schema
 
 MISTYPED_SHOWN = 20
+KEY = "k[0-9a-f]{22}(-.+)?"
 
 
-def sheet_key(output_id: str, rubric: str) -> str:
-    """As SQL. A spreadsheet turns the id 007 into 7 and 3-1 into a date, and leaves this alone."""
-    return f"'k' || substr(md5({output_id}), 1, 16) || substr(md5({rubric}), 1, 6)"
+def sheet_key(output_id: str, rubric: str, picked_as: str | None = None) -> str:
+    """A spreadsheet turns the id 007 into 7 and 3-1 into a date, and leaves this alone. It hides a
+    release's name too. `settle` reads it, and so does the package's _is_sheet_key."""
+    output, name = (hashlib.md5(text.encode()).hexdigest() for text in (output_id, rubric))
+    return f"k{output[:16]}{name[:6]}" + (f"-{picked_as}" if picked_as else "")
 
 
 def settle(db: duckdb.DuckDBPyConnection, sheet: Sheet) -> list[str]:
     """Keeps the rows of `incoming` that have a label, under the ids that their keys stand for."""
     blank_count = schema.count(db, "select count(*) from incoming where score is null")
     db.execute("delete from incoming where score is null")
-    if SHEET_KEY in sheet.layout.fields:
+    key = SHEET_KEY if SHEET_KEY in sheet.layout.fields else "output_id"
+    if schema.count(db, f"select count(*) from incoming where {key} similar to '{KEY}'"):
         db.execute(f"""
-            update incoming set output_id = keys.output_id, rubric = keys.rubric, release = null
+            update incoming set
+                output_id = keys.known_id,
+                rubric = keys.rubric,
+                release = null,
+                picked_as = coalesce(picked_as, nullif(substr({key}, 25), ''))
             from (
-                select distinct output_id, coalesce(rubric, 'overall') as rubric
+                select distinct output_id as known_id, coalesce(rubric, 'overall') as rubric
                 from {schema.table(SCORES)}
             ) as keys
-            where {SHEET_KEY} = {sheet_key("keys.output_id", "keys.rubric")}
+            where substr({key}, 1, 23)
+                = 'k' || substr(md5(known_id), 1, 16) || substr(md5(keys.rubric), 1, 6)
         """)
     return [f"{blank_count:,} row(s) of {sheet.source} have no label yet."] if blank_count else []
 
 
 def mistyped(warehouse: Warehouse) -> Iterator[str]:
     """The labels that the package could not read, by their place in the user's file."""
+    if not warehouse.has("fct_judge_anchor__labels"):
+        return
     same = """
         stored.output_id = labels.output_id and coalesce(stored.rubric, 'overall') = labels.rubric
         and stored.labeller is not distinct from labels.labeller

@@ -19,13 +19,6 @@ SHARE = click.FloatRange(0, 1)
 )
 @click.option("--against", metavar="VERSION", help="By default, the version that is live now.")
 @click.option(
-    "--rule",
-    type=click.Choice(["evidence", "estimate"]),
-    default="evidence",
-    show_default=True,
-    help="Fail only on a shift that is also beyond noise, or go by the estimate alone.",
-)
-@click.option(
     "--fail-undecided",
     is_flag=True,
     help="Also fail when the anchors are too few to decide.",

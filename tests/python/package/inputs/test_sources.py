@@ -219,7 +219,9 @@ def test_mlflow_keeps_an_overridden_judge_score_and_only_the_standing_label(proj
         ("Reply 3", "resolved", "no", "openai:/made-up@ab12"),
     ]
     assert rows(project, "select distinct judge_version from mlflow_prompts") == [("p7",), (None,)]
-    assert of_replies("mlflow_labels", "score, labeller") == [("Reply 0", "no", "bo")]
+    assert of_replies("mlflow_labels", "score, labeller, picked_as") == [
+        ("Reply 0", "no", "bo", "override")
+    ]
 
 
 def test_langfuse_outputs_are_traces_and_scored_observations_once_each(project):
