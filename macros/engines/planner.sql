@@ -3,20 +3,14 @@
    quadratic here, or expects billions and sorts the traffic by its text. It would also spend seconds
    compiling our long expressions, and scan on one core because it expects as many groups as rows.
    The settings end with the model's transaction. #}
-{% macro _planner_settings(turned_off=['enable_nestloop', 'enable_mergejoin', 'jit']) -%}
-    {{ return(adapter.dispatch('planner_settings', 'judge_anchor')(turned_off)) }}
+{% macro _planner_settings(also_off=[]) -%}
+    {{ return(adapter.dispatch('planner_settings', 'judge_anchor')(also_off)) }}
 {%- endmacro %}
 
-{# The same, for the queries that a model runs before its own. #}
-{% macro _tune_planner() -%}
-    {% set settings = judge_anchor._planner_settings() | trim %}
-    {% do judge_anchor._execute_sql(settings) if settings %}
-{%- endmacro %}
+{% macro default__planner_settings(also_off) -%}{%- endmacro %}
 
-{% macro default__planner_settings(turned_off) -%}{%- endmacro %}
-
-{% macro postgres__planner_settings(turned_off) -%}
-    {% for name in turned_off %}set local {{ name }} = off;{% endfor %}
+{% macro postgres__planner_settings(also_off=[]) -%}
+    {% for name in ['enable_nestloop', 'enable_mergejoin', 'jit'] + also_off %}set local {{ name }} = off;{% endfor %}
     set local parallel_tuple_cost = 0;
 {%- endmacro %}
 

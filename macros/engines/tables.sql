@@ -15,56 +15,6 @@
 {%- endmacro %}
 
 
-{# Holds a query's rows under the returned name, until drop_scratch. #}
-{% macro _create_scratch(name, sql) -%}
-    {{ return(adapter.dispatch('create_scratch', 'judge_anchor')('judge_anchor__scratch_' ~ name, sql)) }}
-{%- endmacro %}
-
-{# An ordinary table, since a temporary one may not outlast the statement, or may not exist. #}
-{% macro default__create_scratch(name, sql) -%}
-    {% set beside = this if flags.WHICH != 'run-operation' else judge_anchor._ledger_relation('ledger_judge_anchor__versions') %}
-    {% set table = beside.incorporate(path={'identifier': name}, type='table') | string %}
-    {% do judge_anchor._execute_sql('drop table if exists ' ~ table) %}
-    {% do judge_anchor._execute_sql('create table ' ~ table ~ ' ' ~ judge_anchor._table_format() ~ ' as ' ~ sql) %}
-    {{ return(table) }}
-{%- endmacro %}
-
-{% macro duckdb__create_scratch(name, sql) -%}
-    {% do judge_anchor._execute_sql('create or replace temporary table ' ~ name ~ ' as ' ~ sql) %}
-    {{ return(name) }}
-{%- endmacro %}
-
-{% macro postgres__create_scratch(name, sql) -%}
-    {% do judge_anchor._execute_sql('create temporary table ' ~ name ~ ' as ' ~ sql) %}
-    {% do judge_anchor._execute_sql('analyze ' ~ name) %}
-    {{ return(name) }}
-{%- endmacro %}
-
-{% macro _drop_scratch(tables) -%}
-    {% for table in tables %}
-        {% do judge_anchor._execute_sql('drop table ' ~ table) %}
-    {% endfor %}
-{%- endmacro %}
-
-
-{# Spark would default to Hive's text files. Databricks has only Delta. #}
-{% macro _table_format(file_format=none) -%} {{ 'using ' ~ (file_format or 'parquet') if target.type == 'spark' }} {%- endmacro %}
-
-
-{# Creates an empty table with the given {name: kind} columns. DuckDB writes and searches ids twice
-   as fast when it does not try to compress them. #}
-{% macro _create_table(relation, columns, file_format=none) -%}
-    {% call statement() %}
-        create table if not exists {{ relation }} (
-            {%- for name, kind in columns.items() %}
-            {{ name }} {{ judge_anchor._sql_type(kind) }}
-            {{- ' using compression uncompressed' if name == 'output_id' and target.type == 'duckdb' }}{{ ',' if not loop.last }}
-            {%- endfor %}
-        ) {{ judge_anchor._table_format(file_format) }}
-    {% endcall %}
-{%- endmacro %}
-
-
 {% macro _add_missing_columns(relation, columns) -%}
     {% set found = judge_anchor._column_names(relation) %}
     {% for column, kind in columns.items() if column not in found %}
@@ -101,7 +51,7 @@
     {% do judge_anchor._finish_rewrite(relation) %}
     {% do judge_anchor._execute_sql('drop table if exists ' ~ draft) %}
     {% call statement() %}
-        create table {{ draft }} using parquet as
+        create table {{ draft }} {{ judge_anchor._table_options(draft, judge_anchor._node_of(relation)) }} as
         select
             {%- for column in judge_anchor._column_names(relation) %}
             {% if column in (new_values or {}) -%}

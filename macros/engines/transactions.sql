@@ -15,13 +15,8 @@
 
 
 {# Under autocommit, dbt sends no commit either. #}
-{% macro _commit_sql() -%}
-    {{ 'commit' if target.type == 'postgres' and target.autocommit }}
-{%- endmacro %}
-
-
 {% macro _commit() %}
-    {% do judge_anchor._execute_sql(judge_anchor._commit_sql()) if judge_anchor._commit_sql() %}
+    {% do judge_anchor._execute_sql('commit') if target.type == 'postgres' and target.autocommit %}
     {% do adapter.commit() %}
 {% endmacro %}
 
@@ -32,11 +27,11 @@
 {%- endmacro %}
 
 
-{# Makes other runs wait for this transaction before they take the lock of this name. DuckDB admits
-   one writing process, and the others have no locks. #}
+{# Makes other runs wait for this transaction before they take the lock of this name, and sets the
+   planner for it. DuckDB admits one writing process, and the others have no locks. #}
 {% macro _lock(name) -%}
     {% if target.type == 'postgres' %}
-        {% do judge_anchor._execute_sql(
-            "select pg_advisory_xact_lock(hashtext('judge_anchor'), hashtext(" ~ judge_anchor._quote_text(name | string) ~ '))') %}
+        {% do judge_anchor._execute_sql(judge_anchor.postgres__planner_settings()
+            ~ " select pg_advisory_xact_lock(hashtext('judge_anchor'), hashtext(" ~ judge_anchor._quote_text(name | string) ~ '))') %}
     {% endif %}
 {%- endmacro %}

@@ -77,3 +77,35 @@
     {{ judge_anchor._quote_text('judge-anchor: ' ~ relation.identifier ~ ' only appends. To remove the text of one output, '
         ~ 'run: dbt run-operation judge_anchor.erase_output. To put a set back, run: judge-anchor restore <folder> --repair') }}
 {%- endmacro %}
+
+
+{# Whether a table has its triggers, or can have none. One query answers for a whole schema and invocation. #}
+{% macro _is_protected(relation, sink) %}
+    {% set by_schema = judge_anchor._memo('protected') %}
+    {% if relation.schema not in by_schema %}
+        {% do by_schema.update({relation.schema: adapter.dispatch('protected_tables', 'judge_anchor')(relation, sink)}) %}
+    {% endif %}
+    {{ return(by_schema[relation.schema] is none or relation.identifier in by_schema[relation.schema]) }}
+{% endmacro %}
+
+{% macro default__protected_tables(relation, sink) %}{{ return(none) }}{% endmacro %}
+
+{% macro duckdb__protected_tables(relation, sink) %}
+    {% set query %}
+        select table_name from duckdb_triggers()
+        where database_name = {{ judge_anchor._quote_text(relation.database) }} and schema_name = {{ judge_anchor._quote_text(relation.schema) }}
+            and trigger_name like 'judge_anchor__refuse_%'
+        group by table_name
+        having count(*) = 2
+    {% endset %}
+    {{ return(run_query(query).columns[0].values() | list + [sink.identifier] if judge_anchor._duckdb_has_triggers(relation) else none) }}
+{% endmacro %}
+
+{% macro postgres__protected_tables(relation, sink) %}
+    {% set query %}
+        select relname from pg_trigger inner join pg_class on tgrelid = pg_class.oid
+        where relnamespace = to_regnamespace({{ judge_anchor._quote_text(adapter.quote(relation.schema)) }})
+            and tgname = 'judge_anchor__refuse_change' and tgenabled <> 'D'
+    {% endset %}
+    {{ return(run_query(query).columns[0].values() | list) }}
+{% endmacro %}

@@ -87,8 +87,10 @@
 {%- endmacro %}
 
 
-{# A Jinja number as a constant that every engine reads as the same double. #}
+{# A Jinja number as a constant that every engine reads as the same double. Snowflake reads 1e0 as an
+   exact number, and would round a quotient of two such to a few decimals. #}
 {% macro _double_text(number) %}
     {% set digits = number | float | string %}
+    {% if target.type == 'snowflake' %}{{ return("cast('" ~ digits ~ "' as double)") }}{% endif %}
     {{ return(digits if 'e' in digits else digits ~ 'e0') }}
 {% endmacro %}

@@ -1,15 +1,5 @@
-{# The caches are incremental models that replace whole days. Each day that they count also gets a
-   row with the role `day`, so that a day which has lost all its rows is replaced too. #}
-
-{# A cache's pre-hook. The lock under which the days were chosen may have ended with its transaction.
-   An older choice only leaves work to the next run, but two runs that replace a day at once would
-   both insert it. The planner's settings may have ended too. #}
-{% macro _lock_cache() %}
-    {% do judge_anchor._begin() %}
-    {% do judge_anchor._lock_ledgers(this) if execute %}
-    {{ return(judge_anchor._planner_settings()) }}
-{% endmacro %}
-
+{# The caches replace whole days. Each day that they count also gets a row with the role `day`, so
+   that a day which has lost all its rows is replaced too. #}
 
 {# Every setting that decides what the counts hold. #}
 {% macro _counting_settings() %}
@@ -31,65 +21,48 @@
    has_releases    whether any output has a release
    is_ungrouped    whether each answer keeps a row of its own #}
 {% macro _counting_plan(ledgers) %}
-    {% set plan = {'days': [], 'is_whole': true, 'state': none, 'clustered_apps': []} %}
-    {% if not judge_anchor._is_building() or judge_anchor._is_partial_run() %}{{ return(plan) }}{% endif %}
-    {% do judge_anchor._lock_ledgers(ledgers.outputs) %}
-    {% do judge_anchor._tune_planner() %}
+    {% set is_cached = judge_anchor._is_cached() %}
+    {% set plan = {'days': [], 'is_whole': not is_cached, 'state': none, 'clustered_apps': []} %}
+    {% if not judge_anchor._is_recording() %}{{ return(plan) }}{% endif %}
+    {% do judge_anchor._lock_ledgers(this) if not is_cached %}
 
-    {% set last = run_query('select history_state from ' ~ this ~ " where role = 'day' order by counted_at desc limit 1").rows if is_incremental() %}
-    {% set last = fromjson(last[0][0]) if last else none %}
-    {% set query %}
-        {% for input in ['outputs', 'scores'] %}
-        {%- set is_old = 'recorded_at <= ' ~ judge_anchor._literal(last[input][0] if last else none, 'timestamp') %}
-        {%- set is_future = judge_anchor._history_of(input).time ~ ' >= ' ~ judge_anchor._future_from() %}
-        select
-            '{{ input }}' as name,
-            {{ judge_anchor._time_text('max(recorded_at)') }} as newest,
-            count(*) as row_count,
-            count(case when {{ is_old }} then 1 end) as old_count,
-            (select count(*) from {{ ledgers[input] }} where {{ is_future }}) as future_count,
-            (select count(*) from {{ ledgers[input] }} where {{ is_future }} and {{ is_old }}) as old_future_count
-        from {{ ledgers[input] }}
-        union all
-        {% endfor %}
-        select 'verdicts', {{ judge_anchor._checksum(['field_hashes']) }}, count(*), 0, 0, 0 from {{ ledgers.verdicts }}
-        {% for name in ['erasures', 'traffic', 'upgraded_days'] %}
-        union all
-        select '{{ name }}', null, count(*), 0, 0, 0 from {{ ledgers[name] }}
-        {% endfor %}
-        order by name
-    {% endset %}
-    {% set clustered_apps = run_query('select distinct app from ('
-        ~ judge_anchor._placed_outputs(ledgers.outputs, '(cluster_id is not null or case_id is not null) and replay_of is null') ~ ') as outputs order by app').columns[0].values() | list %}
-    {% set context = [judge_anchor._format_version(), judge_anchor._counting_settings(), clustered_apps] %}
+    {% set last = run_query('select history_state from ' ~ this ~ " where role = 'day' order by counted_at desc limit 1").rows if is_cached %}
+    {% set last = fromjson(last[0][0]) if last else {} %}
+    {% set is_new = {} %}
+    {% for input in ['outputs', 'scores'] %}
+        {% do is_new.update({input: 'recorded_at > ' ~ judge_anchor._literal(last.get(input, [none])[0] or '1900-01-01', 'timestamp')}) %}
+    {% endfor %}
+
     {% set state = {} %}
+    {% set context = [judge_anchor._format_version(), judge_anchor._counting_settings()] %}
     {% set rewritten = [] %}
-    {% for row in judge_anchor._fetch_rows(query) %}
-        {% if row.name in ['outputs', 'scores'] %}
-            {% do state.update({row.name: [row.newest, row.row_count | int, row.future_count | int]}) %}
+    {% for row in judge_anchor._fetch_rows(judge_anchor._ledger_sizes(ledgers, is_new)) %}
+        {% if row.name in is_new %}
+            {% set before = last.get(row.name, [none, 0, 0]) %}
+            {% do state.update({row.name: [row.newest or before[0], row.row_count | int, row.future_count | int]}) %}
             {# A restore adds rows that were recorded earlier, and a future time may have come. #}
-            {% do rewritten.append(row.name) if last and [row.old_count | int, row.old_future_count | int] != last[row.name][1:] %}
+            {% do rewritten.append(row.name) if [row.row_count - row.new_count, row.future_count - row.new_future_count] != before[1:] %}
         {% else %}
             {% do context.append([row.newest, row.row_count | int]) %}
         {% endif %}
     {% endfor %}
-    {% do state.update(context=local_md5(context | string)) %}
-    {% do plan.update(state=tojson(state), clustered_apps=clustered_apps,
-        has_releases=judge_anchor._has_rows(ledgers.outputs ~ ' where release is not null')) %}
 
-    {% if not last or rewritten or last.context != state.context %}
+    {% set is_appended = 'kinds' in last and not rewritten %}
+    {% set kinds = judge_anchor._kinds_of_outputs(ledgers.outputs, is_new.outputs, last.kinds if is_appended else none) %}
+    {% do state.update(kinds=kinds, context=local_md5((context + kinds.clustered_apps) | string)) %}
+    {% do plan.update(kinds, state=tojson(state)) %}
+
+    {% if not is_appended or last.context != state.context %}
         {% set kinds_of_output = "(select app, segment, release, coalesce(case_id || coalesce(output_hash, ''), cluster_id) as cluster_id from "
             ~ ledgers.outputs ~ ') as outputs' %}
-        {% do plan.update(is_ungrouped=judge_anchor._are_answers_unalike(kinds_of_output, ledgers.scores), days=judge_anchor._days_in(
-            'select day_start from ' ~ ledgers.reads ~ ' union distinct select day_start from ' ~ ledgers.traffic
-            ~ (' union distinct select day_start from ' ~ this if is_incremental() else ''))) %}
+        {% set traffic = judge_anchor._format_1_relation('traffic') %}
+        {% do plan.update(
+            is_whole=true,
+            is_ungrouped=judge_anchor._are_answers_unalike(kinds_of_output, ledgers.scores),
+            days=judge_anchor._days_in('select day_start from ' ~ ledgers.reads ~ (' union distinct select day_start from ' ~ traffic if traffic else ''))) %}
     {% elif last != state %}
-        {% set is_new = {} %}
-        {% for input in ['outputs', 'scores'] %}
-            {% do is_new.update({input: 'recorded_at > ' ~ judge_anchor._literal(last[input][0] or '1900-01-01', 'timestamp')}) %}
-        {% endfor %}
         {% set days = judge_anchor._days_in(judge_anchor._touched_days(ledgers, is_new)) %}
-        {% do plan.update(days=days, is_whole=false, is_new=is_new, scored_from=judge_anchor._time_of(
+        {% do plan.update(days=days, is_new=is_new, scored_from=judge_anchor._time_of(
             'select min(first_at) from (select first_scored_at as first_at from ' ~ this ~ ' where ' ~ judge_anchor._on_days('day_start', days)
             ~ ' union all select ' ~ judge_anchor._literal(days[0], 'timestamp') ~ ') as firsts')) %}
     {% endif %}
@@ -97,73 +70,104 @@
 {% endmacro %}
 
 
-{# The days that new rows change. A score counts on its output's day, or else on its own. The scans
-   by id cost nothing when there is no id to find, as when every new score has a new output. #}
+{# One row for each ledger that the counts rest on. Of the history it reads only the new rows and
+   those of the future: engines know the size of a whole table without reading it. #}
+{% macro _ledger_sizes(ledgers, is_new) -%}
+    {%- for input in is_new %}
+    {%- set future_rows = ledgers[input] ~ ' where ' ~ judge_anchor._history_of(input).time ~ ' >= ' ~ judge_anchor._future_from() %}
+    select
+        '{{ input }}' as name,
+        {{ judge_anchor._time_text('max(recorded_at)') }} as newest,
+        (select count(*) from {{ ledgers[input] }}) as row_count,
+        count(*) as new_count,
+        (select count(*) from {{ future_rows }}) as future_count,
+        (select count(*) from {{ future_rows }} and {{ is_new[input] }}) as new_future_count
+    from {{ ledgers[input] }}
+    where {{ is_new[input] }}
+    union all
+    {%- endfor %}
+    select 'verdicts', {{ judge_anchor._checksum(['field_hashes']) }}, count(*), 0, 0, 0 from {{ ledgers.verdicts }}
+    union all
+    select 'erasures', null, count(*), 0, 0, 0 from {{ ledgers.erasures }}
+    {%- for name in ['traffic', 'upgraded_days'] if judge_anchor._format_1_relation(name) %}
+    union all
+    select '{{ name }}', null, count(*), 0, 0, 0 from {{ judge_anchor._format_1_relation(name) }}
+    {%- endfor %}
+    order by name
+{%- endmacro %}
+
+
+{# The `clustered_apps` of the outputs, and whether any `has_releases`. Given what was `known` before
+   the new rows, it reads only those, unless one of them takes a cluster back. #}
+{% macro _kinds_of_outputs(outputs, is_new, known) %}
+    {% set is_clustered = '(cluster_id is not null or case_id is not null) and replay_of is null' %}
+    {% if known and judge_anchor._has_rows(outputs ~ ' where retracts is not null and ' ~ is_new ~ ' and ' ~ is_clustered) %}
+        {% set known = none %}
+    {% endif %}
+    {% set unread = is_new if known else 'true' %}
+    {% set apps = run_query('select distinct app from (' ~ judge_anchor._placed_outputs(outputs, is_clustered ~ ' and ' ~ unread) ~ ') as outputs') %}
+    {{ return({
+        'clustered_apps': (apps.columns[0].values() | list + (known.clustered_apps if known else [])) | unique(case_sensitive=true) | sort(case_sensitive=true),
+        'has_releases': (known and known.has_releases) or judge_anchor._has_rows(outputs ~ ' where release is not null and ' ~ unread),
+    }) }}
+{% endmacro %}
+
+
+{# The days that new rows change. A score counts on its output's day, or else on its own. The whole
+   history is searched by id only when there is an id to find: not when every new score has a new output. #}
 {% macro _touched_days(ledgers, is_new) -%}
+    {%- set new_outputs = '(select * from ' ~ ledgers.outputs ~ ' where ' ~ is_new.outputs ~ ') as new_outputs' -%}
+    {%- set new_scores = '(select * from ' ~ ledgers.scores ~ ' where ' ~ is_new.scores ~ ') as new_scores' -%}
     {%- set has_orphans = judge_anchor._has_rows(this ~ " where problem = 'score_without_output'") -%}
-    with new_outputs as (select * from {{ ledgers.outputs }} where {{ is_new.outputs }}),
-
-    new_scores as (select * from {{ ledgers.scores }} where {{ is_new.scores }})
-
-    select {{ judge_anchor._day_of('created_at') }} as day_start from new_outputs
+    {%- set ids_to_find = {
+        'outputs': 'select new_scores.output_id from ' ~ new_scores
+            ~ ' where not exists (select 1 from ' ~ new_outputs ~ ' where new_outputs.output_id = new_scores.output_id)',
+        'scores': 'select new_outputs.output_id from ' ~ new_outputs ~ ('' if has_orphans else ' where new_outputs.retracts is not null'),
+    } -%}
+    select {{ judge_anchor._day_of('created_at') }} as day_start from {{ new_outputs }}
     union distinct
-    select {{ judge_anchor._day_of('scored_at') }} from new_scores
+    select {{ judge_anchor._day_of('scored_at') }} from {{ new_scores }}
+    {%- for input, ids in ids_to_find.items() if judge_anchor._finds_any(ids) %}
     union distinct
-    select {{ judge_anchor._day_of('created_at') }} from {{ ledgers.outputs }}
-    where output_id in (
-        select new_scores.output_id from new_scores
-        where not exists (select 1 from new_outputs where new_outputs.output_id = new_scores.output_id)
-    )
-    union distinct
-    select {{ judge_anchor._day_of('scored_at') }} from {{ ledgers.scores }}
-    where output_id in (select new_outputs.output_id from new_outputs where {{ 'true' if has_orphans else 'new_outputs.retracts is not null' }})
+    select {{ judge_anchor._day_of(judge_anchor._history_of(input).time) }} from {{ ledgers[input] }} where output_id in ({{ ids }})
+    {%- endfor %}
 {%- endmacro %}
 
 
-{# The CTEs stale_outputs and stale_scores: all the rows that decide what the stale days hold. #}
-{% macro _stale_rows(ledgers, plan) -%}
-    {%- set on_days = judge_anchor._on_days('created_at', plan.days) -%}
-    {%- set days_with = {} -%}
-    {%- for problem in ['duplicate_output', 'score_without_output'] -%}
-        {%- do days_with.update({problem: judge_anchor._days_in('select day_start from ' ~ this ~ " where problem = '" ~ problem ~ "' and "
-            ~ judge_anchor._on_days('day_start', plan.days))}) -%}
-    {%- endfor -%}
-    -- Ids that may have an output on another day: an earlier twin, or the one that a score lacked.
-    unsettled_ids as (
-        select output_id from {{ ledgers.outputs }} where {{ judge_anchor._on_days('created_at', days_with.duplicate_output) }}
-        union all
-        select output_id from {{ ledgers.scores }} where {{ judge_anchor._on_days('scored_at', days_with.score_without_output) }}
-    ),
+{# Queries of the `outputs` and the `scores` that decide what the stale days hold. #}
+{% macro _stale_rows(ledgers, plan) %}
+    {% set on_days = judge_anchor._on_days('created_at', plan.days) %}
+    {# Ids that may have an output on another day: an earlier twin, or the one that a score lacked. #}
+    {% set unsettled_ids = [] %}
+    {% for input, problem in {'outputs': 'duplicate_output', 'scores': 'score_without_output'}.items() %}
+        {% set days = judge_anchor._days_in(
+            'select day_start from ' ~ this ~ " where problem = '" ~ problem ~ "' and " ~ judge_anchor._on_days('day_start', plan.days)) %}
+        {% do unsettled_ids.append(
+            'select output_id from ' ~ ledgers[input] ~ ' where ' ~ judge_anchor._on_days(judge_anchor._history_of(input).time, days)) if days %}
+    {% endfor %}
 
-    stale_outputs as (
+    {% set outputs %}
         {{ judge_anchor._placed_outputs(ledgers.outputs, on_days) }}
+        {%- if unsettled_ids %}
         union all
-        {{ judge_anchor._placed_outputs(ledgers.outputs, 'not ' ~ on_days ~ ' and output_id in (select output_id from unsettled_ids)') }}
-    ),
-
-    stale_ids as (
-        select output_id from stale_outputs
-        union all
-        select output_id from unsettled_ids
-        {%- for input, is_new in plan.is_new.items() %}
-        union all
-        select output_id from {{ ledgers[input] }} where {{ is_new }}
-        {%- endfor %}
-    ),
-
-    stale_scores as (
-        {{ judge_anchor._placed_scores(
-            ledgers.scores, 'scored_at >= ' ~ plan.scored_from ~ ' and output_id in (select output_id from stale_ids)') }}
-    ),
-{%- endmacro %}
+        {{ judge_anchor._placed_outputs(ledgers.outputs, 'not ' ~ on_days ~ ' and output_id in (' ~ unsettled_ids | join(' union all ') ~ ')') }}
+        {%- endif %}
+    {% endset %}
+    {% set outputs = judge_anchor._held('outputs', outputs) %}
+    {% set ids = unsettled_ids + ['select output_id from (' ~ outputs ~ ') as stale_outputs'] %}
+    {% for input, is_new in plan.is_new.items() %}
+        {% do ids.append('select output_id from ' ~ ledgers[input] ~ ' where ' ~ is_new) %}
+    {% endfor %}
+    {{ return({'outputs': outputs, 'scores': judge_anchor._held('scores', judge_anchor._placed_scores(
+        ledgers.scores, 'scored_at >= ' ~ plan.scored_from ~ ' and output_id in (' ~ ids | join(' union all ') ~ ')'))}) }}
+{% endmacro %}
 
 
 {# The days that a cache of the counts must sum again; none stands for all. `context` is what else
    its rows depend on. #}
 {% macro _days_to_sum(counts, context) %}
-    {% if not judge_anchor._is_building() or not is_incremental() %}{{ return(none) }}{% endif %}
+    {% if not judge_anchor._is_cached() %}{{ return(none) }}{% endif %}
     {% if judge_anchor._is_partial_run() %}{{ return([]) }}{% endif %}
-    {% do judge_anchor._lock_ledgers(this) %}
     {% set query %}
         select coalesce(counts.day_start, sums.day_start) as day_start
         from (select day_start, counted_at from {{ counts }} where role = 'day') as counts

@@ -1,5 +1,5 @@
-{# Freezes every set that is due. It runs in one transaction under the ledgers' lock, and writes the
-   seals last, so a set is whole or absent. #}
+{# The hook of the ledger of items: freezes every set that is due. It runs in one transaction under the
+   ledgers' lock, and writes the seals last, so a set is whole or absent. #}
 {% macro _freeze_due_sets() %}
     {% set ledgers = {
         'staged_outputs': ref('judge_anchor', 'stg_judge_anchor__outputs'),
@@ -13,7 +13,6 @@
     {% endfor %}
     {% if not judge_anchor._is_recording() %}{{ return('') }}{% endif %}
 
-    {% do judge_anchor._open_ledger('ledger_judge_anchor__anchor_items') %}
     {% do judge_anchor._refuse_changed_definitions(ledgers) %}
     {% set due = judge_anchor._due_sets(ledgers) %}
     {% do judge_anchor._refuse_moved_ledgers(due, ledgers.seals) if due %}

@@ -15,94 +15,58 @@
             )
             {%- endif %}
     {% endset %}
-    {% set last_day = judge_anchor._days_in('select max(day_start) as day_start from (' ~ gone ~ ') as gone') %}
-    {% if not last_day %}
+    {% if not judge_anchor._finds_any(gone) %}
         {{ return(judge_anchor._no_rows({'row_key': 'text', 'day_start': 'timestamp', 'is_dropped': 'boolean', 'is_reported': 'boolean'})) }}
     {% endif %}
 
-    {% set output_days = judge_anchor._held_days(ledgers.reads, 'outputs')
-        ~ (' union distinct select day_start from ' ~ scratch.held if history.input == 'outputs' else '') %}
-    {% set shrinks_after = judge_anchor._time_of(judge_anchor._shrinks_after(output_days)) %}
-    {# Finding the days that may shrink takes a pass over the source, which retention alone never needs. #}
-    {% set may_shrink = not history.time or run_query('select ' ~ judge_anchor._literal(last_day[0], 'timestamp') ~ ' > ' ~ shrinks_after).rows[0][0] %}
-    {% set filled_days = judge_anchor._answered_days(ledgers) if history.input == 'scores' else judge_anchor._output_days(ledgers) %}
+    {% set output_days = judge_anchor._held_days(ledgers.reads, 'outputs') %}
     {% set query %}
-        with gone as ({{ gone }}),
-
-        -- Retention cuts into an app's first day, and empties those before it.
-        shrinking_days as (
-            select day_start, app
-            from (
-                select *, min(day_start) over (partition by app) as first_day
-                from ({{ filled_days if may_shrink else judge_anchor._no_rows({'day_start': 'timestamp', 'app': 'text'}) }}) as filled_days
-            ) as with_first_days
-            where day_start > first_day and day_start > {{ shrinks_after }}
-        )
+        with gone as ({{ gone }})
         {% if history.input == 'outputs' -%}
         {{ judge_anchor._gone_outputs() }}
         {%- else -%}
-        , {{ judge_anchor._outputs_of_gone(ledgers) }}
-        {{ judge_anchor._gone_scores(ledgers, shrinks_after) if history.input == 'scores' else judge_anchor._gone_labels(ledgers) }}
+        {%- set recent_after = judge_anchor._time_of(judge_anchor._recent_after(output_days)) -%}
+        , {{ judge_anchor._outputs_of_gone(ledgers, recent_after) }}
+        {{ judge_anchor._gone_scores(ledgers, scratch, recent_after) if history.input == 'scores' else judge_anchor._gone_labels(ledgers) }}
         {%- endif %}
     {% endset %}
     {{ return(query) }}
 {% endmacro %}
 
 
-{% macro _output_days(ledgers) -%}
-    select distinct {{ judge_anchor._start_of('day', 'created_at') }} as day_start, app
-    from {{ ledgers.staged_outputs }}
-    where created_at is not null
-{%- endmacro %}
-
-
-{# The days for which the source still holds some output's first score. #}
-{% macro _answered_days(ledgers) -%}
-    select distinct {{ judge_anchor._start_of('day', 'outputs.created_at') }} as day_start, outputs.app
-    from (
-        select output_id, rubric, min(scored_at) as scored_at
-        from ({{ judge_anchor._placed_scores(ledgers.scores, "coalesce(role, 'live') = 'live'") }}) as scores
-        group by output_id, rubric
-    ) as firsts
-    inner join {{ ledgers.staged_scores }} as held on {{ judge_anchor._same_keys('firsts', 'held', ['output_id', 'rubric', 'scored_at']) }}
-    inner join ({{ judge_anchor._placed_outputs(ledgers.outputs) }}) as outputs on firsts.output_id = outputs.output_id
-{%- endmacro %}
-
-
 {# A row without an id or a time is a problem, not history, and so follows the source. #}
 {% macro _gone_outputs() -%}
     select
-        gone.row_key,
-        gone.day_start,
-        gone.output_id = '' or gone.created_at is null
-        or gone.day_start >= {{ judge_anchor._trusted_from() }}
-        or shrinking_days.app is not null as is_dropped,
+        row_key,
+        day_start,
+        output_id = '' or created_at is null or day_start >= {{ judge_anchor._trusted_from() }} as is_dropped,
         true as is_reported
     from gone
-    left join shrinking_days on {{ judge_anchor._same_keys('gone', 'shrinking_days', ['day_start', 'app']) }}
 {%- endmacro %}
 
 
-{# A score or a label goes by its output's day. `may_go` is true as well when the output has gone. #}
-{% macro _outputs_of_gone(ledgers) -%}
+{# A score or a label goes by its output's day, and goes with an output that was dropped. `is_recent`
+   means that the output lies within the look-back, and `is_held` that the source still has it. #}
+{% macro _outputs_of_gone(ledgers, recent_after) -%}
     {%- set is_wanted = 'output_id in (select gone.output_id from gone)' -%}
     outputs_of_gone as (
         select
             seen.output_id,
             outputs.output_id is null or outputs.day_start >= {{ judge_anchor._trusted_from() }} as must_go,
-            shrinking_days.app is not null as may_go
+            coalesce(outputs.day_start > {{ recent_after }}, false) as is_recent,
+            held.output_id is not null as is_held
         from (select distinct output_id from {{ ledgers.outputs }} where {{ is_wanted }}) as seen
         left join (
-            select output_id, {{ judge_anchor._start_of('day', 'min(created_at)') }} as day_start, min(app) as app
+            select output_id, {{ judge_anchor._start_of('day', 'min(created_at)') }} as day_start
             from ({{ judge_anchor._placed_outputs(ledgers.outputs, is_wanted) }}) as placed
             group by output_id
         ) as outputs on seen.output_id = outputs.output_id
-        left join shrinking_days on {{ judge_anchor._same_keys('outputs', 'shrinking_days', ['day_start', 'app']) }}
+        left join (select distinct output_id from {{ ledgers.staged_outputs }} where {{ is_wanted }}) as held on seen.output_id = held.output_id
     )
 {%- endmacro %}
 
 
-{% macro _gone_scores(ledgers, shrinks_after) -%}
+{% macro _gone_scores(ledgers, scratch, recent_after) -%}
     {%- set is_trusted = 'gone.day_start >= ' ~ judge_anchor._trusted_from() -%}
     , gone_scores as (
         select *, {{ judge_anchor._judge_version_at('stated_version', 'scored_at') }} as judge_version from gone
@@ -120,9 +84,13 @@
         group by gone.row_key
     ),
 
-    held_outputs as (
-        select distinct output_id from {{ ledgers.staged_outputs }}
-        where output_id in (select gone.output_id from gone)
+    -- The source has a score that is new in this run for the same question.
+    replaced as (
+        select distinct gone.row_key
+        from gone
+        inner join {{ scratch.held }} as held on {{ judge_anchor._same_keys('gone', 'held', ['output_id', 'rubric']) }}
+        left join (select distinct row_key from {{ scratch.recorded }}) as recorded on held.row_key = recorded.row_key
+        where recorded.row_key is null
     )
 
     select
@@ -134,14 +102,15 @@
             when {{ is_trusted }} and neighbours.has_near_score then true
             -- It was paid for, and only excluded_runs leaves it out.
             when {{ judge_anchor._rescores_anchor('gone', 'frozen') }} then false
-            when outputs.output_id is null then {{ is_trusted }} or gone.day_start > {{ shrinks_after }}
-            -- A re-score has overwritten it, or would become live without it.
-            else outputs.must_go or (outputs.may_go and neighbours.has_rescore is distinct from true)
+            when outputs.output_id is null then {{ is_trusted }} or gone.day_start > {{ recent_after }}
+            when outputs.must_go then true
+            -- A recent score gives way to its replacement, unless a re-score would become live without it.
+            else outputs.is_recent and replaced.row_key is not null and neighbours.has_rescore is distinct from true
         end as is_dropped,
-        held_outputs.output_id is not null and not {{ judge_anchor._rescores_anchor('gone', 'frozen') }} as is_reported
+        coalesce(outputs.is_held, false) and not {{ judge_anchor._rescores_anchor('gone', 'frozen') }} as is_reported
     from gone_scores as gone
     left join outputs_of_gone as outputs on gone.output_id = outputs.output_id
-    left join held_outputs on gone.output_id = held_outputs.output_id
+    left join replaced on gone.row_key = replaced.row_key
     left join neighbours on gone.row_key = neighbours.row_key
     left join ({{ judge_anchor._first_verdicts(ledgers.verdicts) }}) as frozen
         on {{ judge_anchor._same_keys('gone', 'frozen', ['output_id', 'rubric']) }}
@@ -156,9 +125,32 @@
             when gone.output_id = '' then true
             when {{ judge_anchor._is_sheet_key('gone.output_id', 'gone.rubric') }} then exists (select 1 from {{ ledgers.staged_human_labels }})
             when outputs.output_id is null then {{ 'true' if judge_anchor.setting('trust_source_from') else 'false' }}
-            else outputs.must_go or (outputs.may_go and exists (select 1 from {{ ledgers.staged_human_labels }}))
+            else outputs.must_go or (outputs.is_recent and outputs.is_held and exists (select 1 from {{ ledgers.staged_human_labels }}))
         end as is_dropped,
         false as is_reported
     from gone
     left join outputs_of_gone as outputs on gone.output_id = outputs.output_id
+{%- endmacro %}
+
+
+{# One row per output and rubric whose live score the history holds, and the source has lost from
+   its middle. Retention takes an app's first days, so those are no loss. #}
+{% macro _lost_scores(ledgers) -%}
+    with held as (
+        select outputs.output_id, outputs.app, outputs.created_at, scores.rubric
+        from (select * from {{ ledgers.staged_outputs }}) as outputs
+        inner join (select * from {{ ledgers.staged_scores }}) as scores on outputs.output_id = scores.output_id
+    ),
+
+    first_days as (
+        select app, {{ judge_anchor._start_of('day', 'min(created_at)') }} as day_start from held group by app
+    )
+
+    select outputs.output_id, scores.rubric
+    from ({{ judge_anchor._placed_outputs(ledgers.outputs, 'replay_of is null') }}) as outputs
+    inner join first_days on outputs.app = first_days.app
+    inner join ({{ judge_anchor._placed_scores(ledgers.scores, "coalesce(role, 'live') = 'live'") }}) as scores on outputs.output_id = scores.output_id
+    where {{ judge_anchor._start_of('day', 'outputs.created_at') }} > first_days.day_start
+    {{ dbt.except() }}
+    select output_id, rubric from held
 {%- endmacro %}

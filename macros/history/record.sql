@@ -16,20 +16,25 @@
             erasures=judge_anchor._own_ledger('ledger_judge_anchor__erasures'),
             verdicts=judge_anchor._own_ledger('ledger_judge_anchor__anchor_verdicts')) %}
     {% endif %}
+    {# The labels wait for the scores, since not every engine lets two models add to the ledger of reads at once. #}
+    {% do judge_anchor._own_ledger('ledger_judge_anchor__scores') if input == 'human_labels' %}
     {% if not judge_anchor._is_recording() or (input == 'human_labels' and not judge_anchor.setting('enable_labels')) %}{{ return('') }}{% endif %}
+
+    {# A selection may start at staging, and leave out the ledger of versions. Every write follows this one. #}
+    {% set versions = judge_anchor._ledger_relation('ledger_judge_anchor__versions') %}
+    {% do judge_anchor._refuse_newer_format(versions, versions.schema) if input == 'outputs' and load_relation(versions) %}
 
     {% set history = judge_anchor._history_of(input) %}
     {% do ledgers.update({input: judge_anchor._ledger_relation(history.name), 'staged_' ~ input: staged}) %}
     {% set source = judge_anchor._rows_to_record(history, staged, ledgers) %}
-    {% set now = judge_anchor._next_read_at(ledgers.reads) %}
-    {% if not judge_anchor._has_rows(ledgers[input]) %}
-        {% do judge_anchor._record_all(history, source, ledgers, now) %}
-    {% else %}
-        {% set days = judge_anchor._days_to_read(history, source, ledgers) %}
-        {% if not days %}{{ return('') }}{% endif %}
-        {% do judge_anchor._record_days(history, source, ledgers, days, now) %}
+    {% set is_empty = not judge_anchor._has_rows(ledgers[input]) %}
+    {% set days = none if is_empty else judge_anchor._days_to_read(history, source, ledgers) %}
+    {% if is_empty or days %}
+        {% set now = judge_anchor._next_read_at(ledgers.reads) %}
+        {% do judge_anchor._record_days(history, source, ledgers, days, now) if days else judge_anchor._record_all(history, source, ledgers, now) %}
+        {% do judge_anchor._index_history(ledgers[input], history.time) %}
     {% endif %}
-    {% do judge_anchor._index_history(ledgers[input], history.time) %}
+    {% do judge_anchor._upgrade_days(ledgers) if input == 'scores' %}
     {{ return('') }}
 {% endmacro %}
 

@@ -34,8 +34,8 @@
 {%- endmacro %}
 
 
-{# The day after which days may lose rows, given a query of the days that hold outputs. #}
-{% macro _shrinks_after(output_days) -%}
+{# The day after which a score may be replaced and a label withdrawn, given a query of the days that hold outputs. #}
+{% macro _recent_after(output_days) -%}
     {%- if judge_anchor.setting('lookback_days') and not judge_anchor.setting('keep_purged_rows') -%}
     {{ judge_anchor._lookback_start(output_days) }}
     {%- else -%}
@@ -88,7 +88,9 @@
             or last_reads.kept_count > 0 and (
                 {{ 'true' if not history.time else 'false' }}
                 or last_reads.day_start >= {{ judge_anchor._trusted_from() }}
-                or last_reads.day_start > ({{ judge_anchor._shrinks_after(judge_anchor._held_days(reads, 'outputs')) }})
+                {%- if history.input == 'scores' %}
+                or last_reads.day_start > ({{ judge_anchor._recent_after(judge_anchor._held_days(reads, 'outputs')) }})
+                {%- endif %}
             )
     {% endset %}
     {{ return(judge_anchor._days_in(query)) }}
@@ -150,3 +152,19 @@
     {% endset %}
     {% do judge_anchor._execute_sql(judge_anchor._append_sql('ledger_judge_anchor__source_reads', new_rows)) %}
 {% endmacro %}
+
+
+{# One row per day and input whose recorded rows the source no longer holds in full, with their
+   row_count. Up to the source's first day that is retention, and no problem. #}
+{% macro _gone_rows() -%}
+    {%- set reads = ref('judge_anchor', 'ledger_judge_anchor__source_reads') -%}
+    {%- set outputs = ref('judge_anchor', 'ledger_judge_anchor__outputs') -%}
+    -- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__scores') }}
+    select day_start, input, gone_count as row_count
+    from ({{ judge_anchor._last_reads(reads) }}) as last_reads
+    where gone_count > 0 and day_start > ({{ judge_anchor._first_held_day(reads) }})
+    {%- if judge_anchor._format_1_relation('traffic') %}
+    union all
+    select day_start, input, {{ judge_anchor._cast_as('row_count', 'bigint') }} from ({{ judge_anchor._format_1_losses(reads, outputs) }}) as losses
+    {%- endif %}
+{%- endmacro %}

@@ -59,7 +59,8 @@
             select output_id, rubric, {{ judge_anchor._judge_version_at('stated_version', 'scored_at') }} as judge_version,
                 scored_at, score_number, {{ judge_anchor._revealed('score_label') }} as score_label, explanation
             from ({{ judge_anchor._last_recorded(
-                ref('judge_anchor', 'ledger_judge_anchor__anchor_explanations'), judge_anchor._explanation_key()) }}) as from_source
+                '(' ~ judge_anchor._rows_of('ledger_judge_anchor__anchor_explanations') ~ ') as explanations',
+                judge_anchor._explanation_key()) }}) as from_source
             union all
             select {{ answer }}, {{ judge_anchor._score_from_text('score') }}, explanation
             from ({{ judge_anchor._latest_readings(ref('judge_anchor', 'ledger_judge_anchor__judge_answers')) }}) as from_rescorer

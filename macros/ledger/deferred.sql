@@ -2,7 +2,7 @@
    an input is measured against the anchors and the history of production, and cannot write to them. #}
 {% macro _copy_deferred_ledger(name) %}
     {% set own = judge_anchor._ledger_relation(name) %}
-    {% set deferred = graph.nodes['model.judge_anchor.' ~ name].get('defer_relation') %}
+    {% set deferred = graph.nodes.get('model.judge_anchor.' ~ name, {}).get('defer_relation') %}
     {% set theirs = adapter.get_relation(deferred.database, deferred.schema, deferred.alias) if deferred %}
     {% if theirs and not judge_anchor._has_rows(own) %}
         {% set columns = judge_anchor._column_names(theirs) | select('in', judge_anchor._declared_columns(name)) | join(', ') %}

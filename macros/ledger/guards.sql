@@ -1,8 +1,11 @@
-{# Opens every ledger model. A project's own config beats the package's, so a top-level
+{# Opens every ledger model. It follows the ledger of versions and staging, so a newer format or a
+   bad input stops the run before it is touched. A project's own config beats the package's, so a top-level
    +materialized would otherwise replace the ledger with an empty table and report success. #}
 {% macro _guard_ledger() -%}
     {%- if model.name != 'ledger_judge_anchor__versions' %}
 -- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__versions') }}
+-- depends_on: {{ ref('judge_anchor', 'stg_judge_anchor__outputs') }}
+-- depends_on: {{ ref('judge_anchor', 'stg_judge_anchor__scores') }}
     {%- endif %}
     {%- if execute and model.config.materialized != 'judge_anchor_ledger' %}
         {%- do judge_anchor._stop(model.name ~ ' is a ledger, but your project makes it a ' ~ model.config.materialized

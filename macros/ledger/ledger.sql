@@ -1,61 +1,25 @@
-{# A table that is created once and then only appended to, whatever flags dbt is given.
-
-   Its columns are those of its properties file, with the kinds of sql_type. The model's query
-   gives the rows to add, and may read {{ this }}. format_version is filled in here. #}
-{% materialization judge_anchor_ledger, default %}
-    {% set relation = this.incorporate(type='table') %}
-    {% call judge_anchor._between_hooks(relation) %}
-        {% if not model.name.startswith('ledger_') %}
-            {# A project that sets the materialization of the whole folder sets that of its working tables too. #}
-            {% do judge_anchor._build_anew(relation) %}
-        {% else %}
-            {% do judge_anchor._open_ledger(model.name) %}
-            {% if judge_anchor._is_partial_run() %}
-                {% do store_raw_result('main', 'nothing added under --empty or --sample', 'SKIP', 0) %}
-            {% else %}
-                {% call statement('main') %}{{ judge_anchor._append_sql(model.name, sql) }}{% endcall %}
-            {% endif %}
-        {% endif %}
-    {% endcall %}
-    {{ return({'relations': [relation]}) }}
-{% endmaterialization %}
-
-
-{# Runs the caller in one transaction, with the model's hooks and grants. #}
-{% macro _between_hooks(relation) %}
-    {{ run_hooks(pre_hooks, inside_transaction=false) }}
-    {% do judge_anchor._begin() %}
-    {{ run_hooks(pre_hooks, inside_transaction=true) }}
-    {{ caller() }}
-    {{ run_hooks(post_hooks, inside_transaction=true) }}
-    {% do apply_grants(relation, config.get('grants'), should_revoke=true) %}
-    {% do judge_anchor._commit() %}
-    {{ run_hooks(post_hooks, inside_transaction=false) }}
-{% endmacro %}
-
-
 {# The layout of the ledgers that this release writes. #}
 {% macro _format_version() %}{{ return(3) }}{% endmacro %}
 
 
-{# The row of the ledger of versions for this format, unless it is there. #}
-{% macro _this_format(versions) -%}
-    select {{ judge_anchor._wall_clock() }} as first_written_at
-    {{ judge_anchor._from_one_row() }}
-    where not exists (select 1 from {{ versions }} where format_version = {{ judge_anchor._format_version() }})
-{%- endmacro %}
+{# A ledger's node in the graph. Those of format 1 are no models, and go by the ledger of versions. #}
+{% macro _ledger_node(name) %}
+    {{ return(graph.nodes.get('model.judge_anchor.' ~ name) or graph.nodes['model.judge_anchor.ledger_judge_anchor__versions']) }}
+{% endmacro %}
 
 
 {# A ledger in this target, by model name, to write to. Unlike ref(), it is never deferred or sampled. #}
 {% macro _ledger_relation(name) %}
     {% if not execute %}{{ return(name) }}{% endif %}
-    {% set node = graph.nodes['model.judge_anchor.' ~ name] %}
-    {{ return(api.Relation.create(database=node.database, schema=node.schema, identifier=node.alias, type='table')) }}
+    {% set node = judge_anchor._ledger_node(name) %}
+    {% set alias = node.alias | replace(node.name, name) if node.name in node.alias or node.name == name else name %}
+    {{ return(api.Relation.create(database=node.database, schema=node.schema, identifier=alias, type='table')) }}
 {% endmacro %}
 
 
 {# A model's {name: kind} columns, as its properties file declares them. #}
 {% macro _declared_columns(name) %}
+    {% if execute and 'model.judge_anchor.' ~ name not in graph.nodes %}{{ return(judge_anchor._format_1_ledgers()[name]) }}{% endif %}
     {% set columns = {} %}
     {% for column in (graph.nodes['model.judge_anchor.' ~ name].columns.values() if execute else []) %}
         {% do columns.update({column.name: column.data_type}) %}
@@ -83,31 +47,17 @@
 {% endmacro %}
 
 
-{# Opens every mart, so that selecting one with its parents leaves the ledgers as a whole run would. #}
-{% macro _after_ledgers() -%}
--- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__human_labels') }}
--- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_attributes') }}
--- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_explanations') }}
--- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__replay_answers') }}
--- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__notices') }}
-{%- if judge_anchor.setting('enable_monitors') %}
--- depends_on: {{ ref('judge_anchor', 'int_judge_anchor__monitor_bets') }}
-{%- endif %}
-{% endmacro %}
-
-
 {# Takes the lock, creates the ledger or adds its missing columns, and installs its triggers. #}
 {% macro _open_ledger(name) %}
     {% set relation = judge_anchor._ledger_relation(name) %}
     {% set columns = judge_anchor._declared_columns(name) %}
-    {% set versions = judge_anchor._ledger_relation('ledger_judge_anchor__versions') %}
+    {% set node = judge_anchor._ledger_node(name) %}
     {% do judge_anchor._refuse_view(relation) %}
     {% do judge_anchor._lock_ledgers(relation) %}
-    {% do judge_anchor._create_table(relation, columns, graph.nodes['model.judge_anchor.' ~ name].config.get('file_format')) %}
+    {% do judge_anchor._create_ledger(relation, columns, node) if judge_anchor._has_transactions() or not load_relation(relation) %}
+    {% do judge_anchor._keep_for_good(relation, node) %}
     {% do judge_anchor._finish_rewrite(relation) %}
-    {% if relation == versions %}
-        {% do judge_anchor._refuse_newer_format(versions, relation.schema) %}
-    {% endif %}
+    {% do judge_anchor._refuse_newer_format(relation, relation.schema) if name == 'ledger_judge_anchor__versions' %}
     {% do judge_anchor._add_missing_columns(relation, columns) %}
     {% do judge_anchor._copy_deferred_ledger(name) if invocation_args_dict.get('defer') and not load_relation(relation) %}
     {% do judge_anchor._protect_ledger(relation) %}
@@ -120,23 +70,29 @@
     {% for name in names %}
         {% do judge_anchor._open_ledger(name) %}
     {% endfor %}
-    {% do judge_anchor._execute_sql(judge_anchor._append_sql(names[0], judge_anchor._this_format(judge_anchor._ledger_relation(names[0])))) %}
+    {% set has_format = judge_anchor._has_rows(judge_anchor._ledger_relation(names[0]) ~ ' where format_version = ' ~ judge_anchor._format_version()) %}
+    {% do judge_anchor._note_version(retired_count=none) if not has_format %}
 {% endmacro %}
 
 
+{# Under --defer, a selection may leave the ledger of versions in the other target. #}
 {% macro _protect_ledger(relation) %}
-    {% do judge_anchor._protect_table(relation, judge_anchor._ledger_relation('ledger_judge_anchor__versions')) %}
+    {% set versions = judge_anchor._ledger_relation('ledger_judge_anchor__versions') %}
+    {% if not invocation_args_dict.get('defer') or relation == versions or load_relation(versions) %}
+        {% do judge_anchor._protect_table(relation, versions) %}
+    {% endif %}
 {% endmacro %}
 
 
-{# The name of every ledger, with the one that the others' triggers need first. #}
-{% macro _ledger_names() %}
+{# The name of every ledger, with the one that the others' triggers need first. Those of format 1
+   are among them where they exist, or are `wanted`. #}
+{% macro _ledger_names(wanted=[]) %}
     {% set names = ['ledger_judge_anchor__versions'] %}
     {% for node in graph.nodes.values() | sort(attribute='name')
         if node.unique_id.startswith('model.judge_anchor.ledger_') and node.name not in names %}
         {% do names.append(node.name) %}
     {% endfor %}
-    {{ return(names) }}
+    {{ return(names + judge_anchor._format_1_names(wanted)) }}
 {% endmacro %}
 
 
@@ -166,5 +122,18 @@
 
 {# The query of a ledger model that adds nothing itself, because a hook or something else writes to it. #}
 {% macro _no_new_rows() -%}
-    {{ judge_anchor._no_rows(judge_anchor._declared_columns(model.name)) }}
+    select 1 as no_new_rows {{ judge_anchor._from_nothing() }}
 {%- endmacro %}
+
+
+{% macro _package_models() %}
+    {{ return(graph.nodes.values() | selectattr('package_name', 'eq', 'judge_anchor') | selectattr('resource_type', 'eq', 'model') | list) }}
+{% endmacro %}
+
+
+{# Each model of the package and each of format 1's ledgers that exists, as a dict with its `name`. #}
+{% macro _package_tables() %}
+    {% set tables = judge_anchor._package_models() %}
+    {% for name in judge_anchor._format_1_names() %}{% do tables.append({'name': name}) %}{% endfor %}
+    {{ return(tables) }}
+{% endmacro %}

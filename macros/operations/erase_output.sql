@@ -95,14 +95,14 @@
 
 {# Removes the text of every output that the ledger of erasures lists, from each of the package's tables. #}
 {% macro _erase_listed_text() %}
-    {% do judge_anchor._drop_format_1_tables() %}
+    {% do judge_anchor._drop_retired_tables() %}
     {% set other_ids = adapter.dispatch('other_ids', 'judge_anchor')() | trim %}
     {% do judge_anchor._list_as_erased(other_ids) if other_ids %}
     {# A replay answers its anchor's input, and goes with it. #}
     {% for name in ['outputs', 'replay_answers'] %}
         {% do judge_anchor._list_as_erased('select replay_of as output_id, output_id as other_id from ' ~ judge_anchor._ledger_relation('ledger_judge_anchor__' ~ name)) %}
     {% endfor %}
-    {% for node in graph.nodes.values() if node.unique_id.startswith('model.judge_anchor.') %}
+    {% for node in judge_anchor._package_tables() %}
         {% set relation = judge_anchor._ledger_relation(node.name) %}
         {% set is_ledger = node.name.startswith('ledger_') %}
         {% set existing = load_relation(relation) %}

@@ -11,15 +11,14 @@
     {% do judge_anchor._check_settings() %}
     {% set tables = {} %}
     {% set schemas = [] %}
-    {% for name in judge_anchor._ledger_names() %}
+    {% for name in judge_anchor._ledger_names(wanted=judge_anchor._format_1_ledgers()) %}
         {% set table = judge_anchor._restoring(name) %}
         {% do judge_anchor._refuse_view(judge_anchor._ledger_relation(name)) %}
         {% if table.schema not in schemas and not adapter.check_schema_exists(table.database, table.schema) %}
             {% do adapter.create_schema(table) %}
         {% endif %}
         {% do schemas.append(table.schema) %}
-        {% do judge_anchor._execute_sql('drop table if exists ' ~ table) %}
-        {% do judge_anchor._create_table(table, judge_anchor._declared_columns(name)) %}
+        {% do judge_anchor._create_working_table(table, judge_anchor._ledger_node(name), columns=judge_anchor._declared_columns(name)) %}
         {% do tables.update({name: table | string}) %}
     {% endfor %}
     {% do adapter.commit() %}
@@ -30,7 +29,7 @@
 {# Adds the rows that the target lacks, in one transaction, and prints what it did. `digests` and
    `row_counts` are the manifest's, by set and by ledger. #}
 {% macro _finish_restore(digests, row_counts, repair=false) %}
-    {% set names = judge_anchor._ledger_names() %}
+    {% set names = judge_anchor._ledger_names(wanted=row_counts.items() | selectattr(1) | map('first') | list) %}
     {% do judge_anchor._begin() %}
     {% do judge_anchor._lock_ledgers(judge_anchor._ledger_relation(names[0])) %}
     {% set pins = judge_anchor._pins() %}

@@ -54,11 +54,8 @@
             ~ 'Drop it to freeze a new one here, or add --exclude ' ~ model.name) %}
     {% endif %}
 
-    {% call judge_anchor._between_hooks(relation) %}
-        {% do judge_anchor._lock_ledgers(relation) %}
-        {% if not existing %}
-            {% do judge_anchor._execute_sql('create table if not exists ' ~ relation ~ ' as ' ~ query ~ ' where false') %}
-        {% endif %}
+    {% call judge_anchor._between_hooks(relation, lock=relation.schema) %}
+        {% do judge_anchor._create_own_table(relation, query ~ ' where false') if not existing else judge_anchor._keep_for_good(relation, model) %}
         {% if 'frozen_digest' in judge_anchor._column_names(relation) %}
             {% do store_raw_result('main', 'already frozen', 'SKIP', 0) %}
         {% elif judge_anchor._row_count('select 1 as one from ' ~ relation) %}
@@ -86,13 +83,13 @@
         {# An enum or other named type would take its column with it when it is dropped. #}
         {% do plain.append((judge_anchor._as_text(column.sql, column.type) if column.kind == 'text' else column.sql) ~ ' as ' ~ column.sql) %}
     {% endfor %}
-    {% set rows = judge_anchor._create_scratch(model.name, 'select ' ~ plain | join(', ') ~ ' from (' ~ query ~ ') as typed_rows') %}
+    {% set rows = judge_anchor._create_scratch('rows', 'select ' ~ plain | join(', ') ~ ' from (' ~ query ~ ') as typed_rows') %}
     {% set count = judge_anchor._row_count('select 1 as one from ' ~ rows) %}
     {% if count %}
         {% set hashes = judge_anchor._own_field_hashes(judge_anchor._query_columns('select * from ' ~ rows)) %}
         {% set digest = run_query(judge_anchor._own_digest(hashes, rows)).rows[0][0] %}
         {% do judge_anchor._execute_sql('drop table ' ~ relation ~ (' cascade' if judge_anchor._has_transactions() else '')) %}
-        {% do judge_anchor._execute_sql('create table ' ~ relation ~ ' as select *, ' ~ hashes ~ ' as field_hashes, '
+        {% do judge_anchor._create_own_table(relation, 'select *, ' ~ hashes ~ ' as field_hashes, '
             ~ judge_anchor._literal(digest) ~ ' as frozen_digest from ' ~ rows) %}
         {% do log('judge-anchor: froze ' ~ model.name ~ ': ' ~ count ~ ' rows. Pin it by adding this line to the arguments '
             ~ 'of its never_mutated test:\n      digest: "' ~ digest ~ '"', info=true) %}
@@ -102,4 +99,13 @@
     {% endif %}
     {% do judge_anchor._drop_scratch([rows]) %}
     {{ return(count) }}
+{% endmacro %}
+
+
+{# It gets the model's key and properties. It gets no partitions, which could expire before the expiry
+   is lifted, and no location, where the files of the empty table before it would be in the way. #}
+{% macro _create_own_table(relation, query) %}
+    {% set node = {'config': dict(model.config, location_root=none), 'alias': none} %}
+    {% do judge_anchor._execute_sql('create table if not exists ' ~ relation ~ ' ' ~ judge_anchor._table_options(relation, node, is_kept=true) ~ ' as ' ~ query) %}
+    {% do judge_anchor._keep_for_good(relation) %}
 {% endmacro %}

@@ -2,12 +2,10 @@ models:
   - name: fct_judge_anchor__score_counts
     description: Counts by bucket, place, rubric, role and kind of answer. One kind may have several rows.
     config: &cache
-      materialized: incremental
-      incremental_strategy: "{{ 'insert_overwrite' if target.type in ['spark', 'databricks', 'bigquery'] else 'delete+insert' }}"
-      unique_key: day_start
-      partition_by: >-
-        {{ {'spark': 'day_start', 'databricks': 'day_start', 'bigquery': {'field': 'day_start', 'data_type': 'datetime'} }.get(target.type) | as_native }}
-      on_schema_change: append_new_columns
+      materialized: judge_anchor_cache
+      # BigQuery's partitions may expire, so there the days are clustered.
+      partition_by: "{{ ('day_start' if target.type in ['spark', 'databricks'] else none) | as_native }}"
+      cluster_by: "{{ ('day_start' if target.type == 'bigquery' else none) | as_native }}"
     columns:
       - name: bucket_start
         data_type: &timestamp "{{ {'duckdb': 'timestamp', 'postgres': 'timestamp', 'trino': 'timestamp(6)', 'bigquery': 'datetime'}.get(target.type, 'timestamp_ntz') }}"
@@ -113,13 +111,6 @@ models:
         data_type: string
         description: The length of period that period_start was taken for.
       - {name: day_start, data_type: *timestamp}
-
-  - name: fct_judge_anchor__gone_rows
-    description: One row per day and input whose recorded rows the source no longer holds in full.
-    columns:
-      - {name: day_start, data_type: *timestamp}
-      - {name: input, data_type: string}
-      - {name: row_count, data_type: bigint}
 
   - name: fct_judge_anchor__replays
     description: One row per replayed answer, rubric, judge version and run.

@@ -81,7 +81,7 @@ named as (
     from anchors
     cross join ({{ judge_anchor._literal_rows({'stored_as': 'text', 'attribute': 'text'}, names) }}) as declared
     left join ({{ judge_anchor._last_recorded(
-        ref('judge_anchor', 'ledger_judge_anchor__anchor_attributes'), ['output_id', 'attribute']
+        '(' ~ judge_anchor._rows_of('ledger_judge_anchor__anchor_attributes') ~ ') as attributes', ['output_id', 'attribute']
     ) }}) as stored on anchors.output_id = stored.output_id and declared.stored_as = stored.attribute
 ),
 

@@ -1,12 +1,10 @@
 -- One row per bucket, app, segment, release, rubric, role, judge and reading, with the sums that
 -- every rate is made of. Unlike the counts, they stay few when scores are continuous. A cache too.
-{{ config(
-    pre_hook="{{ judge_anchor._lock_cache() }}",
-    post_hook=["{{ judge_anchor._check_counted_rubrics() }}", "{{ judge_anchor._commit_sql() }}"]
-) }}
+{{ config(post_hook="{{ judge_anchor._check_counted_rubrics() }}") }}
 {%- set counts = ref('judge_anchor', 'fct_judge_anchor__score_counts') %}
 {%- set period = judge_anchor.setting('period') %}
 {%- set days = judge_anchor._days_to_sum(counts, period) %}
+{{ judge_anchor._replaces_days(days) }}
 {%- set keys = [
     'day_start', 'bucket_start', 'app', 'segment', 'release', 'rubric', 'role', 'problem', 'judge_version',
     'served_model', 'reading', 'is_paired', 'counted_at',

@@ -1,22 +1,30 @@
 -- One row per period, app, release and rubric, with the sums of the live scores that left the middle
 -- of the source.
-{%- set gone = ref('judge_anchor', 'int_judge_anchor__gone_scores') %}
-{%- set outputs = ref('judge_anchor', 'ledger_judge_anchor__outputs') %}
-{%- set scores = ref('judge_anchor', 'ledger_judge_anchor__scores') %}
+{%- set reads = ref('judge_anchor', 'ledger_judge_anchor__source_reads') %}
+{%- set ledgers = {} %}
+{%- for name in ['outputs', 'scores'] %}
+    {%- do ledgers.update({
+        name: ref('judge_anchor', 'ledger_judge_anchor__' ~ name), 'staged_' ~ name: ref('judge_anchor', 'stg_judge_anchor__' ~ name),
+    }) %}
+{%- endfor %}
 {%- set verdicts = ref('judge_anchor', 'ledger_judge_anchor__anchor_verdicts') %}
-{%- if judge_anchor._is_building() and not judge_anchor._has_rows(gone) %}
+-- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_items') }}
+{%- set lossy_days = judge_anchor._last_reads(reads) ~ ' and gone_count > 0 and day_start > (' ~ judge_anchor._first_held_day(reads) ~ ')' %}
+
+{%- if judge_anchor.setting('keep_purged_rows') or judge_anchor._is_partial_run() or not judge_anchor._finds_any(lossy_days) %}
 {{ judge_anchor._declared_select() }}
 {{ judge_anchor._from_nothing() }}
 {%- else %}
-{%- set is_gone = 'output_id in (select gone.output_id from gone)' %}
+{%- set gone = judge_anchor._held('gone', judge_anchor._lost_scores(ledgers)) %}
+{%- set is_gone = 'output_id in (select gone.output_id from (' ~ gone ~ ') as gone)' %}
+{%- set outputs = judge_anchor._held('outputs', judge_anchor._placed_outputs(ledgers.outputs, is_gone)) %}
+{%- set scores = judge_anchor._held('scores', judge_anchor._placed_scores(ledgers.scores, is_gone)) %}
 {%- set values = judge_anchor._answer_values() %}
 with gone as (
-    select * from {{ gone }}
+    {{ gone }}
 ),
 
-{{ judge_anchor._place_answers(
-    judge_anchor._placed_outputs(outputs, is_gone), judge_anchor._placed_scores(scores, is_gone), verdicts, {'has_releases': true}
-) }},
+{{ judge_anchor._place_answers(outputs, scores, verdicts, {'has_releases': true}) }},
 
 gone_answers as (
     select

@@ -70,7 +70,7 @@ format_1_answers as (
         *,
         {{ judge_anchor._judge_version_at('stated_version', 'scored_at') }} as judge_version,
         row_number() over (partition by output_id, rubric, stated_version, run_id order by recorded_at desc) as recency
-    from {{ ref('judge_anchor', 'ledger_judge_anchor__source_rescores') }}
+    from ({{ judge_anchor._format_1_rows('source_rescores') }}) as source_rescores
 ),
 
 dated_runs as (

@@ -1,34 +1,32 @@
 -- Counts by bucket, place, rubric, role and kind of answer: the history with its
 -- roles and duplicates settled. It is a cache, and a run counts only the days that new rows change.
 -- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_items') }}
-{{ config(
-    pre_hook="{{ judge_anchor._lock_cache() }}{{ judge_anchor._planner_settings(['enable_sort']) }}",
-    post_hook="{{ judge_anchor._commit_sql() }}"
-) }}
+{{ config(pre_hook="{{ judge_anchor._planner_settings(['enable_sort']) }}") }}
 {%- set ledgers = {
     'reads': ref('judge_anchor', 'ledger_judge_anchor__source_reads'),
     'verdicts': ref('judge_anchor', 'ledger_judge_anchor__anchor_verdicts'),
 } %}
-{%- for name in ['outputs', 'scores', 'erasures', 'traffic', 'upgraded_days'] %}
+{%- for name in ['outputs', 'scores', 'erasures'] %}
     {%- do ledgers.update({name: ref('judge_anchor', 'ledger_judge_anchor__' ~ name)}) %}
 {%- endfor %}
 {%- set plan = judge_anchor._counting_plan(ledgers) %}
+{%- set days = none if plan.is_whole else plan.days %}
+{{ judge_anchor._replaces_days(days) }}
+
 {%- if judge_anchor._is_building() and not plan.days %}
 {{ judge_anchor._declared_select() }}
 {{ judge_anchor._from_nothing() }}
 {%- else %}
-{%- set days = none if plan.is_whole else plan.days %}
-{%- set outputs = judge_anchor._placed_outputs(ledgers.outputs) if plan.is_whole else 'select * from stale_outputs' %}
-{%- set scores = judge_anchor._placed_scores(ledgers.scores) if plan.is_whole else 'select * from stale_scores' %}
+{%- set rows = judge_anchor._stale_rows(ledgers, plan) if not plan.is_whole else {
+    'outputs': judge_anchor._placed_outputs(ledgers.outputs), 'scores': judge_anchor._placed_scores(ledgers.scores),
+} %}
 {%- set place = {'day_start': judge_anchor._start_of('day', 'bucket_start'), 'counted_at': judge_anchor._wall_clock()} %}
 {%- set counted = ['bucket_start', 'app', 'segment', 'rubric', 'role', 'problem', 'row_count', 'example_id'] %}
 {%- set answer = [
     'judge_version', 'served_model', 'score_number', 'score_label', 'sample_probability', 'first_scored_at',
     'last_scored_at', 'paired_judge_version', 'paired_sample_probability',
 ] %}
-with {{ judge_anchor._stale_rows(ledgers, plan) if not plan.is_whole }}
-
-{{ judge_anchor._place_answers(outputs, scores, ledgers.verdicts, plan) }},
+with {{ judge_anchor._place_answers(rows.outputs, rows.scores, ledgers.verdicts, plan) }},
 
 answer_counts as (
     {{ judge_anchor._answer_counts(plan.is_ungrouped) }}
@@ -44,7 +42,7 @@ output_counts as (
         count(*) as row_count,
         min(created_at) as first_created_at,
         min(case when is_duplicate then {{ judge_anchor._byte_order('output_id') }} end) as example_id
-    from ({{ judge_anchor._resolved_outputs(outputs) }}) as outputs
+    from ({{ judge_anchor._resolved_outputs(rows.outputs) }}) as outputs
     where replay_of is null
     group by 1, app, segment, release, is_duplicate
 ),
@@ -63,38 +61,19 @@ recorded_counts as (
     {{ judge_anchor._declared_select(counted, dict(place, role="'unplaced'", app="''", segment='null')) }}
     from ({{ judge_anchor._unplaced_rows(input, ledgers[input], days) }}) as unplaced
     {%- endfor %}
-),
-
-format_1_counts as (
-    select
-        *,
-        {{ judge_anchor._read_score(label='known_score_label') }} as score,
-        {{ judge_anchor._read_score(
-            'paired_score_number', 'known_paired_score_label', 'paired_judge_version'
-        ) }} as paired_score
-    from ({{ judge_anchor._with_known_labels(
-        judge_anchor._format_1_counts(ledgers.traffic, ledgers.upgraded_days), ['score_label', 'paired_score_label']
-    ) }}) as counts
-    where {{ judge_anchor._on_days('day_start', days) }}
 )
 
 select * from recorded_counts
 where
     {{ judge_anchor._on_days('day_start', days) }}
+    {%- if judge_anchor._format_1_relation('traffic') %}
     and not exists (
-        select 1 from format_1_counts
+        select 1 from ({{ judge_anchor._format_1_counts() }}) as format_1_counts
         where {{ judge_anchor._same_keys('format_1_counts', 'recorded_counts', ['day_start', 'app']) }}
     )
 union all
-{{ judge_anchor._declared_select(counted + answer, dict(
-    place,
-    score_value=judge_anchor._score_value(),
-    pass_value=judge_anchor._pass_value(),
-    is_graded=judge_anchor._is_between_ends(judge_anchor._score_value()),
-    paired_score_value=judge_anchor._score_value('paired_score', 'paired_judge_version'),
-    paired_pass_value=judge_anchor._pass_value('paired_score', 'paired_judge_version')
-)) }}
-from format_1_counts
+{{ judge_anchor._format_1_score_counts(days, counted + answer, place) }}
+    {%- endif %}
 union all
 {{ judge_anchor._declared_select(['day_start'], {
     'role': "'day'", 'row_count': 0, 'counted_at': place.counted_at, 'history_state': judge_anchor._literal(plan.state),

@@ -1,8 +1,6 @@
--- One row per format in which this schema's ledgers were written. Every other ledger follows it,
--- and it follows staging, so a bad setting or input stops the run before any ledger is touched.
--- depends_on: {{ ref('judge_anchor', 'stg_judge_anchor__outputs') }}
--- depends_on: {{ ref('judge_anchor', 'stg_judge_anchor__scores') }}
--- depends_on: {{ ref('judge_anchor', 'stg_judge_anchor__human_labels') }}
-{{ config(post_hook="{{ judge_anchor._drop_format_1_tables() }}") }}
+-- One row each time this schema's ledgers were first written by another release or target.
+-- The hook writes it, and upgrades the schema: see macros/ledger/upgrade.sql.
+{{ config(post_hook="{{ judge_anchor._upgrade_once() }}") }}
+{{ judge_anchor._check_settings() }}
 {{ judge_anchor._guard_ledger() }}
-{{ judge_anchor._this_format(this) }}
+{{ judge_anchor._no_new_rows() }}

@@ -1,10 +1,4 @@
 models:
-  - name: int_judge_anchor__freeze
-    description: One row per frozen anchor set. Building it freezes the sets that are due.
-    columns:
-      - {name: anchor_set, data_type: text}
-      - {name: digest, data_type: text}
-
   - name: ledger_judge_anchor__anchor_items
     description: One row per anchor, with the text that the judge saw.
     data_tests:
@@ -134,26 +128,6 @@ models:
       - {name: output_id, data_type: text}
       - {name: reason, data_type: text}
       - {name: erased_at, data_type: timestamp}
-      - {name: format_version, data_type: bigint}
-
-  - name: ledger_judge_anchor__source_rescores
-    description: >-
-      One row per anchor, rubric and re-score run that format 1 found in the user's scores, and
-      another whenever its answer changed.
-    columns:
-      - {name: output_id, data_type: text}
-      - {name: rubric, data_type: text}
-      - name: stated_version
-        data_type: text
-        description: >-
-          The judge version as the scores gave it. The registry fills in a null one when it is read.
-      - {name: run_id, data_type: text}
-      - {name: scored_at, data_type: timestamp}
-      - {name: score_number, data_type: double}
-      - {name: score_label, data_type: text}
-      - {name: served_model, data_type: text}
-      - {name: duplicate_count, data_type: bigint}
-      - {name: recorded_at, data_type: timestamp}
       - {name: format_version, data_type: bigint}
 
   - name: ledger_judge_anchor__replay_answers

@@ -3,6 +3,7 @@
 {%- set outputs = ref('judge_anchor', 'stg_judge_anchor__outputs') %}
 {%- set anchors = judge_anchor._unerased_anchors() %}
 {%- set names = judge_anchor._attributes() %}
+{{ judge_anchor._needs(names) }}
 {%- if not (names and judge_anchor._is_recording()) %}
 {{ judge_anchor._no_new_rows() }}
 {%- else %}

@@ -2,7 +2,7 @@
 -- covers it.
 {{ config(tags='judge_anchor_text') }}
 {{ judge_anchor._guard_ledger() }}
-with held as (
+{%- set held %}
     select
         output_id,
         rubric,
@@ -15,6 +15,10 @@ with held as (
     where
         explanation is not null and scored_at >= {{ judge_anchor._explained_from() }}
         and output_id in (select anchors.output_id from ({{ judge_anchor._unerased_anchors() }}) as anchors)
+{%- endset %}
+{{ judge_anchor._needs(not execute or load_relation(this) or judge_anchor._finds_any(held)) }}
+with held as (
+    {{ held }}
 )
 
 {{ judge_anchor._unrecorded('held', judge_anchor._explanation_key(), 'explanation') }}

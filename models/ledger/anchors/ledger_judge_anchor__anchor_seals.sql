@@ -1,3 +1,3 @@
--- One row per frozen anchor set. int_judge_anchor__freeze writes it.
+-- One row per frozen anchor set. The freeze writes it: see anchor_items.
 {{ judge_anchor._guard_ledger() }}
 {{ judge_anchor._no_new_rows() }}

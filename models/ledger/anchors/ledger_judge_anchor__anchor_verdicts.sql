@@ -1,3 +1,3 @@
--- One row per anchor and rubric. int_judge_anchor__freeze writes it.
+-- One row per anchor and rubric. The freeze writes it: see anchor_items.
 {{ judge_anchor._guard_ledger() }}
 {{ judge_anchor._no_new_rows() }}

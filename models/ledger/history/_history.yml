@@ -1,6 +1,11 @@
 models:
   - name: ledger_judge_anchor__outputs
     description: One row per output that the source has held, without its text.
+    config:
+      # A daily run reads the newest recordings, the retractions and a few days. Other engines find them by the ranges of their blocks.
+      partition_by: &by_recording >-
+        {{ ({'field': 'recorded_at', 'data_type': 'datetime'} if target.type == 'bigquery' else none) | as_native }}
+      cluster_by: "{{ (['retracts', 'created_at'] if target.type == 'bigquery' else none) | as_native }}"
     columns:
       - name: output_id
         data_type: text
@@ -26,6 +31,9 @@ models:
 
   - name: ledger_judge_anchor__scores
     description: One row per score that the source has held.
+    config:
+      partition_by: *by_recording
+      cluster_by: "{{ (['retracts', 'scored_at'] if target.type == 'bigquery' else none) | as_native }}"
     columns:
       - name: output_id
         data_type: text

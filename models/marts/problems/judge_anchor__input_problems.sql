@@ -55,7 +55,7 @@ problems as (
         {{ judge_anchor._start_of(period, 'day_start') }} as period_start,
         row_count,
         'day ' || {{ judge_anchor._date_text('day_start') }} as example
-    from {{ ref('judge_anchor', 'fct_judge_anchor__gone_rows') }}
+    from ({{ judge_anchor._gone_rows() }}) as gone_rows
     union all
     select
         case when score_number is null then 'unscored' else 'out_of_range' end as problem,

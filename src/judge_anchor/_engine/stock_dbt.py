@@ -15,7 +15,7 @@ from typing import Any
 import yaml
 
 from judge_anchor._engine.engine import Invocation, Progress
-from judge_anchor._engine.warehouse import Model, Warehouse
+from judge_anchor._engine.warehouse import VERSIONS, Model, Warehouse
 from judge_anchor._package import package_dir, version
 from judge_anchor._read.config import read_yaml
 from judge_anchor.errors import BadInput, JudgeAnchorError, Unfinished
@@ -122,8 +122,11 @@ class Dbt:
             return {one.identifier.lower() for one in adapter.list_relations_without_caching(place)}
 
         def exists(model: str) -> bool:
-            node = nodes[f"model.judge_anchor.{model}"]
-            return node.alias.lower() in tables_in(node.database, node.schema)
+            versions = nodes[f"model.judge_anchor.{VERSIONS}"]
+            node = nodes.get(f"model.judge_anchor.{model}", versions)
+            return node.alias.replace(node.name, model).lower() in tables_in(
+                node.database, node.schema
+            )
 
         with adapter.connection_named("judge_anchor"):
             with contextlib.chdir(self._dir):

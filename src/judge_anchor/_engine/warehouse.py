@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime as dt
+import functools
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -9,6 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import yaml
+
+from judge_anchor._package import package_dir
 from judge_anchor.errors import BadInput
 
 Row = dict[str, Any]
@@ -31,6 +35,7 @@ TIMESTAMP_TYPES = {"bigquery": "datetime", "trino": "timestamp(6)"} | dict.fromk
     ("spark", "databricks", "snowflake"), "timestamp_ntz"
 )
 WITH_TRANSACTIONS = ("duckdb", "postgres")
+VERSIONS = "ledger_judge_anchor__versions"
 
 
 def batched(texts: Iterable[str], characters: int) -> Iterator[str]:
@@ -66,6 +71,25 @@ class Model:
     columns: dict[str, str]
 
 
+def _format_1_ledgers(models: Mapping[str, Model]) -> dict[str, Model]:
+    """No model builds them. Where they exist they lie beside the ledger of versions."""
+    if VERSIONS not in models:
+        return {}
+    beside = models[VERSIONS].relation
+    return {
+        name: Model(beside.replace(VERSIONS, name), columns)
+        for name, columns in _format_1_columns().items()
+        if VERSIONS in beside
+    }
+
+
+@functools.cache
+def _format_1_columns() -> dict[str, dict[str, str]]:
+    properties = (package_dir() / "models" / "ledger" / "_versions.yml").read_bytes()
+    [versions] = yaml.load(properties, yaml.CSafeLoader)["models"]
+    return dict(versions["config"]["meta"]["format_1_ledgers"])
+
+
 class Warehouse:
     """`cursor` gives a DB-API cursor, and `exists` says whether a model has been built."""
 
@@ -81,7 +105,7 @@ class Warehouse:
         self.engine = engine
         self.exists = exists
         self._cursor = cursor
-        self._models = models
+        self._models = {**models, **_format_1_ledgers(models)}
 
     @property
     def ledgers(self) -> list[str]:

@@ -23,11 +23,8 @@ def running_snowflake():
 
 class SnowflakeProject(RemoteProject):
     def save(self):
-        # The emulator takes no apostrophe in a description, and no temporary table in a schema.
-        own = {
-            "marts": {"+persist_docs": {"relation": False, "columns": False}},
-            "facts": {"+tmp_relation_type": "transient"},
-        }
+        # The emulator takes no apostrophe in a description.
+        own = {"marts": {"+persist_docs": {"relation": False, "columns": False}}}
         self.config["models"] = {"judge_anchor": own}
         super().save()
 

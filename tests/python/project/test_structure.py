@@ -65,7 +65,8 @@ def test_every_edge_points_forward(manifest):
             edge = f"{parent['name']} -> {node['name']}"
             assert LAYERS.index(layer(parent)) <= LAYERS.index(layer(node)), edge
             assert layer(parent) != "marts", edge
-            is_kept = parent["name"] != "stg_judge_anchor__preferences"
+            # No ledger keeps the preferences, and what has gone is found by reading the source.
+            is_kept = not node["name"].endswith(("__preferences", "__gone_sums"))
             assert layer(parent) != "staging" or layer(node) == ("ledger" if is_kept else "facts")
             if layer(node) == "analysis" and layer(parent) == "ledger":
                 assert parent["name"] == "ledger_judge_anchor__monitor_buckets", edge

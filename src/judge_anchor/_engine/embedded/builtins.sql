@@ -9,10 +9,6 @@
     {% endfor %}
 {% endmacro %}
 
-{% macro is_incremental() %}
-    {{ return(execute and model.config.materialized == 'incremental' and load_relation(this) is not none) }}
-{% endmacro %}
-
 {% macro create_table_as(temporary, relation, sql) %}
     {% if config.get('contract', {}).enforced %}
         create table {{ relation }} (
@@ -65,25 +61,6 @@
 {% materialization view, default %}
     {% do run_hooks(pre_hooks) %}
     {% do run_query('create or replace view ' ~ this ~ ' as (' ~ sql ~ '\n)') %}
-    {% do run_hooks(post_hooks) %}
-{% endmaterialization %}
-
-{# With delete+insert and append_new_columns, which are all that the package's graph admits. #}
-{% materialization incremental, default %}
-    {% do run_hooks(pre_hooks) %}
-    {% if is_incremental() %}
-        {% set key = config.get('unique_key') %}
-        {% do judge_anchor._add_missing_columns(this, judge_anchor._declared_columns(model.name)) %}
-        {% call statement() %}
-            create temporary table new_rows as ({{ sql }}
-            );
-            delete from {{ this }} where {{ key }} in (select {{ key }} from new_rows);
-            insert into {{ this }} by name (from new_rows);
-            drop table new_rows
-        {% endcall %}
-    {% else %}
-        {% do run_query(create_table_as(false, this, sql)) %}
-    {% endif %}
     {% do run_hooks(post_hooks) %}
 {% endmaterialization %}
 

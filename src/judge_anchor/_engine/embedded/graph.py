@@ -14,10 +14,8 @@ Node = dict[str, Any]
 
 DOC = re.compile(r"{%-? docs (\w+) -?%}(.*?){%-? enddocs", re.DOTALL)
 HOOKS = ("pre_hook", "post_hook")
-# The values that builtins.sql acts on, where it does not act on all.
-FIXED = {"incremental_strategy": "delete+insert", "on_schema_change": "append_new_columns"}
-SETTINGS = {"materialized", "enabled", "contract", "persist_docs", "unique_key", *HOOKS}
-NO_EFFECT = {"access", "docs", "meta", "partition_by", "tags"}
+SETTINGS = {"materialized", "enabled", "contract", "persist_docs", "meta", *HOOKS}
+NO_EFFECT = {"access", "cluster_by", "docs", "partition_by", "tags"}
 
 
 def read_models(package: Path, context: dict[str, Any]) -> dict[str, Node]:
@@ -32,6 +30,7 @@ def read_models(package: Path, context: dict[str, Any]) -> dict[str, Node]:
             "alias": path.stem,
             "unique_id": f"model.judge_anchor.{path.stem}",
             "package_name": "judge_anchor",
+            "resource_type": "model",
             "database": context["target"].database,
             "schema": context["target"].schema,
             "path": path,
@@ -67,7 +66,7 @@ def configure(node: Node, config: Mapping[str, Any], context: dict[str, Any]) ->
             ]
         elif key in SETTINGS:
             node["config"][key] = _rendered(value, context)
-        elif key not in NO_EFFECT and (key, _rendered(value, context)) not in FIXED.items():
+        elif key not in NO_EFFECT:
             raise unknown(f"the config {key}: {value}")
 
 

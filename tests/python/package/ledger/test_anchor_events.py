@@ -18,7 +18,6 @@ from harness.overlap import held_runs
 from judge_anchor import BadInput
 from judge_anchor._engine.engine import Invocation
 
-FREEZER = "int_judge_anchor__freeze"
 SEALED = [ITEMS, VERDICTS, BASELINES]
 CI = ["--target", "ci", "--target-path", "target_ci"]
 SAMPLE = ["--sample", "{start: '2026-01-10', end: '2026-01-12'}"]
@@ -84,7 +83,7 @@ def retry_of_a_sampled_run(project):
 def retry_of_a_failed_freeze(project):
     ledgers.drop_ledgers(project)
     project.sql(f"create table {SEALS} (size bigint check (size < 0))")
-    assert fails(project, "run", *FREEZE).statuses[FREEZER] == "error"
+    assert fails(project, "run", *FREEZE).statuses[ITEMS] == "error"
     assert not any(ledgers.ledger_rows(project).get(table) for table in SEALED)
     project.sql(f"create table empty_seals as select * from {SEALS}; drop table {SEALS}")
     project.sql(f"alter table empty_seals rename to {SEALS}")
@@ -95,9 +94,9 @@ def retry_of_a_failed_freeze(project):
 def blocked_freezes(project, count):
     """Starts runs, and holds them back until the first has written all but its seal."""
     unfrozen(project, "--empty")
-    project.dbt("run", *FREEZE, "--exclude", FREEZER)
+    project.dbt("run", *FREEZE, "--exclude", ITEMS)
     hold = f"lock table {SEALS} in share mode"
-    return held_runs(project, hold, "--select", FREEZER, count=count)
+    return held_runs(project, hold, "--select", ITEMS, count=count)
 
 
 def two_runs_at_once(project):
@@ -175,7 +174,7 @@ def changed(**keys):
 
 def set_removed_and_put_back(project):
     sets, project.settings["anchor_sets"] = project.settings["anchor_sets"], []
-    project.dbt("run", "--select", FREEZER, "fct_judge_anchor__sets", "judge_anchor__anchor_sets")
+    project.dbt("run", "--select", ITEMS, "fct_judge_anchor__sets", "judge_anchor__anchor_sets")
     assert project.mart("anchor_sets").empty
     project.settings["anchor_sets"] = sets
     source_purged(project)

@@ -17,13 +17,20 @@ def february(project, *flags):
     return project.mart("attribution")
 
 
-def test_rows_that_leave_the_middle_give_no_verdict_until_a_setting_says_why(new_project):
+@pytest.mark.parametrize(
+    ("lookback_days", "tables"),
+    [(0, ["outputs", "scores"]), (3, ["scores"])],
+    ids=["old", "recent"],
+)
+def test_rows_that_leave_give_no_verdict_until_a_setting_says_why(
+    new_project, lookback_days, tables
+):
     project = ledgers.history_project(new_project, "duckdb")
-    project.settings["lookback_days"] = 0
+    project.settings["lookback_days"] = lookback_days
     first = february(project)
-    for table in ("outputs", "scores"):
+    for table in tables:
         project.sql(f"delete from {table} where {GONE}")
-    for flags in ([], ["--full-refresh"]):
+    for flags in ([], ["--full-refresh"]) if not lookback_days else [[]]:
         [row] = february(project, *flags).itertuples()
         assert (row.status, pd.isna(row.product_shift)) == ("source_differs", True)
         assert (row.observed_rate, row.source_rate) == pytest.approx((0.8, 32 / 36))

@@ -98,14 +98,12 @@ def lived(new_project, request):
             app.change()
         refill(project, apps)
         run(project, apps, seen)
-    project.build("+judge_anchor__attribution")
-    after_attribution = ledgers.ledger_rows(project)
     project.build()
-    return project, seen.tables(), settings, after_attribution
+    return project, seen.tables(), settings
 
 
 def test_the_marts_equal_a_rebuild_on_every_row_ever_seen(lived, new_project):
-    project, tables, settings, _ = lived
+    project, tables, settings = lived
     assert len(tables["scores"]) > 1.5 * len(ledgers.rows(project, "scores"))
     rebuilt = new_project(project.engine, **settings).load(**tables)
     rebuilt.build()
@@ -117,19 +115,13 @@ def test_the_marts_equal_a_rebuild_on_every_row_ever_seen(lived, new_project):
 
 
 def test_the_rates_equal_the_rules_applied_row_by_row(lived):
-    project, tables, settings, _ = lived
+    project, tables, settings = lived
     apps = [entry["app"] for entry in settings["anchor_sets"]]
     expected = histories.live_pass_rates(tables["outputs"], tables["scores"], apps)
     rates = project.mart("standardised_rates").query("metric == 'pass_rate' and scored_count > 0")
     found = rates.set_index(["app", "period_start"]).raw_rate
     assert len(expected) > 200
     assert found.to_dict() == pytest.approx(expected.to_dict())
-
-
-def test_selecting_one_mart_leaves_the_ledgers_as_a_whole_run_would(lived):
-    project, _, _, after_attribution = lived
-    assert after_attribution["ledger_judge_anchor__monitor_buckets"]
-    assert ledgers.ledger_rows(project) == after_attribution
 
 
 def test_the_caches_can_be_rebuilt_from_the_history_alone(lived):

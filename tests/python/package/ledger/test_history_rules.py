@@ -7,7 +7,7 @@ from harness.scenario import JAN, Scenario, row, rows, verdicts
 DAYS = [f"2026-05-{day:02} 12:00:00" for day in range(1, 11)]
 APPS = [
     "retention", "old_day", "recent_day", "empty_day", "scores_purged", "tenant", "lone_score",
-    "late", "edited", "overwritten",
+    "late", "edited", "overwritten", "recent_scores", "replaced",
 ]  # fmt: skip
 MARTS = ["standardised_rates", "input_problems", "judge_shifts", "anchor_flips", "attribution"]
 
@@ -87,6 +87,10 @@ def story(new_project):
         delete from scores where rubric = 'scores_purged' and scored_at < '2026-05-04';
         delete from scores where rubric = 'lone_score' and score = '0'
             and scored_at like '2026-05-05%';
+        delete from scores where rubric = 'recent_scores' and score = '0'
+            and scored_at > '2026-05-08';
+        update scores set score = '1', scored_at = '2026-05-09 11:00:00'
+        where rubric = 'replaced' and score = '0' and scored_at like '2026-05-09%';
         update scores set judge_version = 'v2' where judge_version = 'typo';
         update scores set scored_at = '2026-05-04 23:00:00'
         where rubric = 'rescore_time' and judge_version = 'v2';
@@ -124,7 +128,9 @@ def may(marts, app):
     [
         ("retention", (100, 50), (95, 45)),
         ("old_day", (100, 50), (95, 45)),
-        ("recent_day", (95, 45), (95, 45)),
+        ("recent_day", (100, 50), (95, 45)),
+        ("recent_scores", (100, 50), (85, 50)),
+        ("replaced", (100, 55), (100, 55)),
         ("empty_day", (100, 50), (90, 45)),
         ("lone_score", (100, 50), (95, 50)),
         ("tenant", (100, 85), (75, 60)),
@@ -146,7 +152,7 @@ def test_rows_that_were_kept_are_reported_until_they_go(story):
         return dict(zip(problems.problem, problems.row_count, strict=True))
 
     assert gone("first") == {}
-    assert gone("run") == {"rows_gone_from_source": 25 + 5 + 10 + 35, "scores_gone_from_source": 40}
+    assert gone("run") == {"rows_gone_from_source": 25 + 20 + 35, "scores_gone_from_source": 55}
     assert gone("trust") == {"rows_gone_from_source": 20 + 10, "scores_gone_from_source": 20}
 
 

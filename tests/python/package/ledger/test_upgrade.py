@@ -95,6 +95,16 @@ def test_the_old_ledgers_keep_every_row(story):
         assert all(any(new.startswith(old[:-1]) for new in now[name]) for old in held), name
 
 
+def test_only_the_tables_of_today_and_format_1s_filled_ledgers_are_left(story, new_project):
+    fresh = new_project(**story.project.settings).load(**story.scenario.tables())
+    built = set(fresh.build().statuses)
+    left = {name for name in ledgers.table_names(story.project) if "judge_anchor__" in name} - built
+    kept = ["read_days", "source_rescores", "traffic", "upgraded_days"]
+    is_format_1 = story.commit == FORMAT_1_COMMIT
+    assert left == {f"ledger_judge_anchor__{name}" for name in kept if is_format_1}
+    assert set(ledgers.ledger_rows(fresh)) <= built
+
+
 def test_an_export_carries_both_the_counts_and_the_rows(story, new_project):
     assert command(story.project, "export", story.exports / "after").exit_code == 0
     fresh = new_project(**story.project.settings)

@@ -3,8 +3,8 @@
 {% materialization judge_anchor_view, default %}
     {% set relation = this.incorporate(type='view') %}
     {% call judge_anchor._between_hooks(relation) %}
-        {% do judge_anchor._drop_to_replace(relation) %}
-        {% call statement('main') %}{{ create_view_as(relation, sql) }}{% endcall %}
+        {% set drop = judge_anchor._drop_to_replace(relation) %}
+        {% call statement('main') %}{{ drop }}{{ create_view_as(relation, sql) }}{% endcall %}
         {% do persist_docs(relation, model) %}
     {% endcall %}
     {{ return({'relations': [relation]}) }}
