@@ -45,7 +45,7 @@
         select
             output_id, rubric, {{ judge_anchor._counted_role() }} as role, is_duplicate, is_anchor,
             {%- for column in answer + ['scored_at'] %}
-            case when is_overwritten then frozen_{{ column }} else {{ 'coalesce(panel, judge_version)' if column == 'judge_version' else column }} end as {{ column }},
+            case when is_overwritten then frozen_{{ column }} else {{ judge_anchor._as_panels(column) }} end as {{ column }},
             {%- endfor %}
             {%- for column in details %}
             {{ column if column.startswith('paired') else 'case when repeat_count > 1 and is_picked and not is_overwritten '

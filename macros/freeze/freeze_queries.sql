@@ -39,7 +39,9 @@
     {%- set columns = (judge_anchor._score_columns() + judge_anchor._output_details()) | join(', ') -%}
     {%- set answers -%}
         select
-            {{ columns | replace('judge_version', 'coalesce(panel, judge_version) as judge_version') }},
+            {%- for column in columns.split(', ') %}
+            {{ judge_anchor._as_panels(column) }} as {{ column }},
+            {%- endfor %}
             role, first_scored_at, nullif(repeat_count, 1) as repeat_count, is_picked,
             paired_judge_version as cheap_version, paired_score_number as cheap_number, paired_score_label as cheap_label
         from {{ scratch.sorted }}
