@@ -61,7 +61,7 @@ LABELS = Table(
     f"{SCHEMA}.human_labels",
     ids=("output_id",),
     scores=("score",),
-    identity=("output_id", RUBRIC, "labeller"),
+    identity=("output_id", RUBRIC, "labeller", "picked_as"),
     outlasts_reload="true",
 )
 PREFERENCES = Table(

@@ -50,6 +50,13 @@ SOURCES_OF_FORMAT_2 = """
     update files.scores set source_file = source_file || ' @' || judge_version
     where role = 'rescore' and not ends_with(source_file, ' @' || judge_version);
 """
+# Format 3 stored the overrides in an eval tool's run as ordinary labels, under the run's own file.
+OVERRIDES_OF_FORMAT_3 = r"""
+    update files.human_labels set picked_as = 'override'
+    where picked_as is null and file_row is null
+        and regexp_matches(source_file, '\.(json|eval)(\.\w+)? @')
+        and source_file in (select source_file from files.scores)
+"""
 
 
 def upgrade(db: duckdb.DuckDBPyConnection) -> None:
@@ -61,6 +68,7 @@ def upgrade(db: duckdb.DuckDBPyConnection) -> None:
     if is_old:
         db.execute(CASES_OF_FORMAT_2.format(rows="true") + SOURCES_OF_FORMAT_2)
         cases.promote_hints(db)
+    db.execute(OVERRIDES_OF_FORMAT_3)
     texts.respell_cases(db)
     former_ids.claim_pairs(db)
 

@@ -189,9 +189,7 @@ def test_langfuses_exports_count_only_judged_traffic(loader, suffix):
         assert loader.load({"results": files}).rates("solved") == {"r1": 0.75, "r2": 0.25}
     assert loader.rows("outputs", "count(output_text), count(distinct cluster_id)") == [(8, 4)]
     assert loader.rows("scores", "distinct judge_version, explanation") == [("e1", "Because.")]
-    assert loader.rows("human_labels", "output_id, score, picked_as") == [
-        ("r1:t0", "fail", "override")
-    ]
+    assert loader.rows("human_labels", "output_id, score, picked_as") == [("r1:t0", "fail", None)]
     assert "Left out 2 of Langfuse's rows" in str(loader.loaded.notes)
 
 

@@ -3,11 +3,14 @@
 import csv
 import io
 
+import duckdb
 import openpyxl
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 from harness.files import Loader
+from harness.releases import release
+from harness.user_project import ROOT, run_cli
 
 import judge_anchor
 from judge_anchor._render.sheets import COLUMNS, CUT
@@ -81,6 +84,23 @@ def test_it_comes_back_mangled_reordered_and_partly_filled(results, tmp_path):
     assert "10 row(s)" in notes
     assert len(again.label_queue) == 32
     assert "People would give a pass rate of 66.7%" in " ".join(again.status().text.split())
+
+
+@pytest.mark.ci_only
+def test_overrides_count_in_no_rate_also_where_format_3_stored_them(tmp_path):
+    tools = ROOT / "tests" / "python" / "fixtures" / "tools"
+    rated, folder = tools / "promptfoo" / "rated.json.gz", tmp_path / "evals"
+    done = run_cli(
+        "run", rated, "--dir", folder, env={"PYTHONPATH": str(release("10108cb") / "src")}
+    )
+    assert "from 3 labelled outputs" in " ".join(done.stdout.split()), done.stderr
+    assert judge_anchor.open(folder).human_rates.label_count.sum() == 0
+    again = judge_anchor.run(tools / "inspect" / "edited.json.gz", dir=tmp_path / "other")
+    assert again.human_rates.label_count.sum() == 0
+    for each in (folder, again.dir):
+        with duckdb.connect(each / "warehouse.duckdb") as db:
+            picks = db.sql("select distinct picked_as from fct_judge_anchor__labels").fetchall()
+        assert picks == [("override",)]
 
 
 def test_attributes_are_read_from_files_under_any_spelling(tmp_path):

@@ -27,13 +27,13 @@ def settle(db: duckdb.DuckDBPyConnection, sheet: Sheet) -> list[str]:
     blank_count = schema.count(db, "select count(*) from incoming where score is null")
     db.execute("delete from incoming where score is null")
     key = SHEET_KEY if SHEET_KEY in sheet.layout.fields else "output_id"
-    if schema.count(db, f"select count(*) from incoming where {key} similar to '{KEY}'"):
+    marking = f"""
+        update incoming set picked_as = coalesce(picked_as, nullif(substr({key}, 25), ''))
+        where {key} similar to '{KEY}'
+    """
+    if schema.count(db, marking):
         db.execute(f"""
-            update incoming set
-                output_id = keys.known_id,
-                rubric = keys.rubric,
-                release = null,
-                picked_as = coalesce(picked_as, nullif(substr({key}, 25), ''))
+            update incoming set output_id = keys.known_id, rubric = keys.rubric, release = null
             from (
                 select distinct output_id as known_id, coalesce(rubric, 'overall') as rubric
                 from {schema.table(SCORES)}
