@@ -11,9 +11,10 @@
             'freeze', 'gone_scores',
             'shifts', 'score_problems', 'anchor_bets', 'system_bets', 'unscored_bets', 'count_buckets', 'monitor_cells',
             'open_alarms', 'unscored_alarms',
+            'label_cells',
         ],
         'fct_judge_anchor__': [
-            'gone_rows',
+            'gone_rows', 'picked_ids',
         ],
     } %}
     {% set names = [] %}

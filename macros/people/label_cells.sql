@@ -6,7 +6,7 @@
     {%- set period_start = judge_anchor._start_of(judge_anchor.setting('period'), 'day_start') -%}
     with labelled as (
         select answers.*, verdicts.human_pass_value, verdicts.human_score_value
-        from (select * from {{ ref('judge_anchor', 'fct_judge_anchor__output_answers') }}) as answers
+        from ({{ judge_anchor._rows_of('fct_judge_anchor__output_answers') }}) as answers
         inner join ({{ judge_anchor._human_verdicts(judge_anchor._is_random_label()) }}) as verdicts
             on {{ judge_anchor._same_keys('answers', 'verdicts', ['output_id', 'rubric']) }}
         where answers.role = 'live'
@@ -32,8 +32,7 @@
             pass_value,
             score_value
         from {{ ref('judge_anchor', 'fct_judge_anchor__score_counts') }}
-        where role = 'live' and problem is null and pass_value is not null and {{ judge_anchor._has_labels() | lower }}
-            and rubric in (select labelled.rubric from labelled)
+        where role = 'live' and problem is null and pass_value is not null and rubric in (select labelled.rubric from labelled)
     ),
 
     sums as (

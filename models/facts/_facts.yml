@@ -298,16 +298,7 @@ models:
         description: On the rubric's own scale. Null when unreadable.
       - {name: has_output, data_type: boolean}
 
-  - name: fct_judge_anchor__picked_ids
-    config: &switch
-      enabled: "{{ (var('judge_anchor__enable_labels', true) | string | lower != 'false') | as_bool }}"
-    description: One row per output that people labelled or may be asked to label.
-    columns:
-      - {name: output_id, data_type: string}
-      - {name: is_drawn, data_type: boolean}
-
   - name: fct_judge_anchor__output_answers
-    config: *switch
     description: One row per readable answer to an output that people labelled or may be asked to label.
     columns:
       - {name: output_id, data_type: string}

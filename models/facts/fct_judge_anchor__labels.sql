@@ -1,17 +1,27 @@
 -- One row per human label, read on its rubric's scale, with whether its output is known.
-{%- set ledger = ref('judge_anchor', 'ledger_judge_anchor__human_labels') %}
+{%- set ledger = judge_anchor._rows_of('ledger_judge_anchor__human_labels') %}
 {%- set outputs = ref('judge_anchor', 'ledger_judge_anchor__outputs') %}
-{%- set items = ref('judge_anchor', 'ledger_judge_anchor__anchor_items') %}
 {%- set is_keyed = judge_anchor._is_sheet_key('output_id') %}
-{%- set has_labels = judge_anchor.setting('enable_labels') and judge_anchor._finds_any('select 1 as one from ' ~ ledger) %}
-{%- set has_keys = has_labels and judge_anchor._finds_any('select 1 as one from ' ~ ledger ~ ' where ' ~ is_keyed) %}
+{%- set has_labels = judge_anchor.setting('enable_labels') and judge_anchor._finds_any(ledger) %}
+{%- set has_keys = has_labels and judge_anchor._finds_any('select 1 as one from (' ~ ledger ~ ') as labels where ' ~ is_keyed) %}
 {{ judge_anchor._needs(has_labels) }}
-with recorded as (
+with ledger_rows as (
+    {{ ledger }}
+),
+
+-- An anchor's output may be older than the history, and a replay may be no part of it.
+kept_ids as (
+    select output_id from {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_items') }}
+    union distinct
+    select replay_id as output_id from ({{ judge_anchor._rows_of('fct_judge_anchor__replays') }}) as replays
+),
+
+recorded as (
     select
         *,
         case when {{ is_keyed }} then substr(output_id, 2, 16) end as id_hash,
         {{ judge_anchor._read_score(version=judge_anchor._literal(none)) }} as score
-    from ({{ judge_anchor._current_rows('human_labels', ledger) }}) as current_labels
+    from ({{ judge_anchor._current_rows('human_labels', 'ledger_rows') }}) as current_labels
 ),
 
 -- The labelling page knows an output only by a hash, since its id may name the release.
@@ -19,7 +29,7 @@ hashed_ids as (
     select id_hash, min(output_id) as output_id
     from (
         select output_id, substr({{ judge_anchor._md5_hex('output_id') }}, 1, 16) as id_hash
-        from (select output_id from {{ outputs }} union all select output_id from {{ items }}) as ids
+        from (select output_id from {{ outputs }} union all select output_id from kept_ids) as ids
         where {{ 'true' if has_keys else 'false' }}
     ) as hashed
     where id_hash in (select recorded.id_hash from recorded)
@@ -34,9 +44,8 @@ labels as (
     left join hashed_ids on recorded.id_hash = hashed_ids.id_hash
 ),
 
--- An anchor's output may be older than the history.
 known_ids as (
-    select output_id from {{ items }}
+    select output_id from kept_ids
     union distinct
     select output_id from ({{ judge_anchor._placed_outputs(outputs, 'output_id in (select labels.output_id from labels)') }}) as outputs
 )

@@ -28,7 +28,7 @@ counted as (
         labellers.is_from_sheet,
         {{ judge_anchor.safe_ratio('count(*) over (partition by anchor_set, anchors.rubric, stratum)',
             'count(human_verdict) over (partition by anchor_set, anchors.rubric, stratum)') }} as stratum_weight,
-        case when is_disputed then 1e0 else 0e0 end as dispute
+        {{ judge_anchor._cast_as('case when is_disputed then 1 else 0 end', 'double') }} as dispute
     from ({{ judge_anchor._anchor_strata() }}) as anchors
     left join labellers on {{ judge_anchor._same_keys('anchors', 'labellers', ['output_id', 'rubric']) }}
 ),
@@ -42,8 +42,8 @@ weighted as (
             > 9 * avg(dispute) {{ whole }} * (1 - avg(dispute) {{ whole }}),
             false
         ) as is_uneven,
-        avg(case when stratum_weight is null then 1e0 else 0e0 end) {{ whole }} as unlabelled_share,
-        avg(case when is_disputed then case when stratum_weight is null then 1e0 else 0e0 end end) {{ whole }} as unlabelled_dispute_share
+        1 - {{ judge_anchor.safe_ratio('count(stratum_weight) ' ~ whole, 'count(*) ' ~ whole) }} as unlabelled_share,
+        avg(case when is_disputed then case when stratum_weight is null then dispute else 0 end end) {{ whole }} as unlabelled_dispute_share
     from counted
 ),
 

@@ -2,32 +2,8 @@
 {% set step = judge_anchor._step_keys() %}
 {%- set slice = step + ['metric'] %}
 {%- set percent, count = (judge_anchor._percent_text, judge_anchor._count_text) %}
-with label_cells as (
-    {{ judge_anchor._label_cells() }}
-),
-
-slice_cells as (
-    select
-        {{ slice | join(', ') }}, coalesce(release, '') as release, is_pass, cluster_group,
-        {{ judge_anchor._label_sums() | join(', ') }}
-    from ({{ judge_anchor._by_slice('label_cells') }}) as sliced
-),
-
-cells as (
-    {{ judge_anchor._weighted_label_cells('slice_cells', slice) }}
-),
-
-estimates as (
-    {{ judge_anchor._with_t(judge_anchor._human_estimates('cells', slice), judge_anchor._interval_tail()) }}
-),
-
-unlabelled as (
-    select
-        {{ slice | join(', ') }},
-        max({{ judge_anchor._byte_order("case when release = '' then 'no release' else 'the release ' || release end") }}) as example
-    from cells
-    where is_unlabelled
-    group by {{ slice | join(', ') }}
+with estimates as (
+    {{ judge_anchor._rows_of('int_judge_anchor__label_rates') }}
 ),
 
 slices as (
@@ -39,12 +15,10 @@ slices as (
         {%- for column in ['human_rate', 'centre', 'rate_variance', 'gap_variance'] %}
         case when estimates.status in ('ok', 'partial') then estimates.{{ column }} end as {{ column }},
         {%- endfor %}
-        {{ judge_anchor._columns_of('estimates', ['t', 'unlabelled_share', 'unlabelled_part']) }},
-        unlabelled.example,
+        {{ judge_anchor._columns_of('estimates', ['t', 'unlabelled_share', 'unlabelled_part', 'example']) }},
         case when splits.scored_count = 0 then 'no_scores' else coalesce(estimates.status, 'needs_labels') end as status
     from ({{ judge_anchor._judge_rates() }}) as splits
     left join estimates on {{ judge_anchor._same_keys('splits', 'estimates', slice) }}
-    left join unlabelled on {{ judge_anchor._same_keys('splits', 'unlabelled', slice) }}
 ),
 
 -- An interval lies around the padded `centre`, and allows any rate for a release that lacks labels.

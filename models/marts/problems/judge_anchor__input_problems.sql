@@ -94,6 +94,8 @@ problems as (
         select output_id as answered_id, rubric as answered_rubric from {{ ref('judge_anchor', 'fct_judge_anchor__output_answers') }}
         union distinct
         select output_id, rubric from anchors
+        union distinct
+        select replay_id, rubric from ({{ judge_anchor._rows_of('fct_judge_anchor__replays') }}) as replays
     ) as answered on labels.output_id = answered.answered_id and labels.rubric = answered.answered_rubric
     where score is null or not has_output or answered_id is null
     {%- endif %}
