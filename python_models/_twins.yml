@@ -16,7 +16,7 @@ models:
         {{ (target.type != 'duckdb' or var('judge_anchor__stats_engine', '') | lower == 'sql') | as_bool }}
 
   - name: int_judge_anchor__segment_split_py
-    description: &segment_split One row per comparison, scope, metric and segment.
+    description: &segment_split One row per comparison, sample, metric and segment.
     config:
       <<: *python
       alias: int_judge_anchor__segment_split

@@ -1,4 +1,4 @@
-"""One row per comparison, scope, metric and segment: its term in each rate and shift.
+"""One row per comparison, sample, metric and segment: its term in each rate and shift.
 
 The twin of models/analysis/split/int_judge_anchor__segment_split.sql. The letters are those
 of docs/methods.md.
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-SPLIT = ["comparison_id", "scope", "metric"]
+SPLIT = ["comparison_id", "sample_name", "is_alone", "metric"]
 FEWEST_FOR_OWN_VARIANCE = 2.5
 
 
@@ -57,74 +57,78 @@ def segment_split(m: pd.DataFrame) -> pd.DataFrame:
         excess = share**2 / m[f"{side}_size"] - share / in_split(m[f"{side}_count"])
         return ((1 - share) ** 2 * excess.clip(lower=0)).fillna(0)
 
-    w0 = m.baseline_weight / in_split(m.baseline_weight)
-    w1 = m.period_weight / in_split(m.period_weight)
-    is_seen = m.period_mean.notna()
-    has_gaps = in_split(~is_seen & m.baseline_mean.notna()) > 0
+    w0 = m.earlier_weight / in_split(m.earlier_weight)
+    w1 = m.later_weight / in_split(m.later_weight)
+    is_seen = m.later_mean.notna()
+    has_gaps = in_split(~is_seen & m.earlier_mean.notna()) > 0
     e = (w0 * is_seen / in_split(w0 * is_seen)).where(has_gaps, w0 * is_seen)
 
     pooled_d = pooled("difference", "mean")
     d = m.difference_mean.fillna(pooled_d)
     d = d.mask(m.is_assumed & d.isna(), 0)
     n = m.pair_size.fillna(1)
-    p0 = m.baseline_mean.fillna(0)
+    p0 = m.earlier_mean.fillna(0)
     rescored = p0 + d.fillna(0)
-    p1 = m.period_mean.fillna(rescored + in_split(e * (m.period_mean - rescored)))
+    p1 = m.later_mean.fillna(rescored + in_split(e * (m.later_mean - rescored)))
     p1 = p1.where(w1.notna())
     comparable_p1 = p1.where(e.notna())
 
     padding = w0.mask(m.is_alone, 1)
-    s1 = spread("period", np.maximum(w1, w0.fillna(0)).mask(m.is_alone, 1))
-    s0 = spread("baseline", padding)
+    s1 = spread("later", np.maximum(w1, w0.fillna(0)).mask(m.is_alone, 1))
+    s0 = spread("earlier", padding)
     sr = spread("pair", padding).where(m.has_rescore)
     sd = spread("difference", padding, -1).fillna(pooled_spread("difference", -1))
     sd = sd.where(m.has_rescore)
 
-    v0 = (s0 / m.baseline_size).fillna(0)
-    v1 = (s1 / m.period_size).fillna(0)
+    v0 = (s0 / m.earlier_size).fillna(0)
+    v1 = (s1 / m.later_size).fillna(0)
     vd = (sd / n).fillna(0)
-    unpaired_part = (1 / n - 1 / m.baseline_size).clip(lower=0)
-    vr = (sr.fillna(s0) / m.baseline_size).fillna(0) + (sd * unpaired_part).fillna(0)
+    unpaired_part = (1 / n - 1 / m.earlier_size).clip(lower=0)
+    vr = (sr.fillna(s0) / m.earlier_size).fillna(0) + (sd * unpaired_part).fillna(0)
     vr = vr.mask(m.is_borrowed, v0 + vd)
-    covariance = ((v0 + (sr - sd) / m.baseline_size) / 2).mask(m.is_borrowed | sr.isna(), v0)
-    baseline_error = share_error(w0, m.baseline_size, p0)
+    covariance = ((v0 + (sr - sd) / m.earlier_size) / 2).mask(m.is_borrowed | sr.isna(), v0)
+    earlier_error = share_error(w0, m.earlier_size, p0)
     vp = v1.where(is_seen, vr)
-    w1_error = share_error(w1, m.period_size, p1)
-    thin_error = (thinness(w1, "period") + thinness(w0, "baseline")) * vp
-    w0_error = share_error(w0, m.baseline_size, p1)
+    w1_error = share_error(w1, m.later_size, p1)
+    thin_error = (thinness(w1, "later") + thinness(w0, "earlier")) * vp
+    w0_error = share_error(w0, m.earlier_size, p1)
     mix_error = thin_error + w1_error + w0_error
     raw_variance = w1**2 * v1 + w1_error
 
-    keys = m[[*SPLIT, "segment", "is_alone", "baseline_count"]]
-    return keys.astype(dict.fromkeys(["scope", "metric", "segment"], "string")).assign(
+    keys = m[[*SPLIT, "segment", "earlier_count"]]
+    return keys.astype(dict.fromkeys(["sample_name", "metric", "segment"], "string")).assign(
+        smaller_size=np.fmin(m.earlier_size, m.later_size),
+        pair_size=m.pair_size,
+        earlier_mean=m.earlier_mean,
+        later_mean=m.later_mean,
         pair_count=m.pair_count.where(m.has_rescore, 0),
         e=e,
         v0=v0,
         v1=v1,
         vr=vr,
-        baseline_error=baseline_error,
+        earlier_error=earlier_error,
         rescore_covariance=covariance,
         share=w1,
-        baseline_share=w0,
-        baseline_rate=w0 * p0,
-        raw_rate=w1 * p1,
+        earlier_share=w0,
+        earlier_rate=w0 * p0,
+        later_rate=w1 * p1,
         standardised_rate=w0 * comparable_p1,
-        judge_adjusted_rate=w0 * (comparable_p1 - d),
-        judge_shift=w0 * d,
-        mix_shift=(w1 - w0) * comparable_p1,
-        product_shift=w0 * (comparable_p1 - p0 - d),
+        adjusted_rate=w0 * (comparable_p1 - d),
+        paired_shift=w0 * d,
+        share_shift=(w1 - w0) * comparable_p1,
+        unexplained_shift=w0 * (comparable_p1 - p0 - d),
         total_shift=w1 * p1 - w0 * p0,
-        rest_shift=w1 * p1 - w0 * (p0 + d),
+        unpaired_shift=w1 * p1 - w0 * (p0 + d),
         unsupported_share=w0 * ~(is_seen & ((m.pair_count > 0) | pooled_d.isna())),
-        fill_square=(e**2 / m.period_size).where(has_gaps),
-        raw_rate_variance=raw_variance,
+        fill_square=(e**2 / m.later_size).where(has_gaps),
+        later_rate_variance=raw_variance,
         standardised_rate_variance=e**2 * v1 + (w0 - e) ** 2 * vr,
-        judge_adjusted_rate_variance=e**2 * (v1 + vd) + (w0 - e) ** 2 * v0 + pooling_error(e),
-        judge_shift_variance=(w0**2 * vd + pooling_error(w0)).where(m.has_rescore),
-        mix_shift_variance=(w1 - e) ** 2 * v1 + (w0 - e) ** 2 * vr + mix_error,
-        product_shift_variance=e**2 * (v1 + vr) + pooling_error(e),
-        rest_shift_variance=raw_variance + w0**2 * vr + pooling_error(w0) + w0_error,
-        total_shift_variance=raw_variance + w0**2 * v0 + baseline_error,
+        adjusted_rate_variance=e**2 * (v1 + vd) + (w0 - e) ** 2 * v0 + pooling_error(e),
+        paired_shift_variance=(w0**2 * vd + pooling_error(w0)).where(m.has_rescore),
+        share_shift_variance=(w1 - e) ** 2 * v1 + (w0 - e) ** 2 * vr + mix_error,
+        unexplained_shift_variance=e**2 * (v1 + vr) + pooling_error(e),
+        unpaired_shift_variance=raw_variance + w0**2 * vr + pooling_error(w0) + w0_error,
+        total_shift_variance=raw_variance + w0**2 * v0 + earlier_error,
     )
 
 

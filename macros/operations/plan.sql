@@ -19,16 +19,16 @@
         from (select * from {{ ref('judge_anchor', 'int_judge_anchor__comparisons') }}) as steps
         inner join (
             select app, rubric, basis, label, count(*) as case_count, avg(pass_value) as rate
-            from {{ ref('judge_anchor', 'int_judge_anchor__case_sums') }}
+            from ({{ judge_anchor._rows_of('int_judge_anchor__case_sums') }}) as case_sums
             group by app, rubric, basis, label
         ) as cases on {{ judge_anchor._is_later('steps', 'cases') }}
-        left join (select * from {{ ref('judge_anchor', 'int_judge_anchor__noise') }}) as noise
+        left join ({{ judge_anchor._rows_of('int_judge_anchor__noise') }}) as noise
             on {{ judge_anchor._same_keys('steps', 'noise', ['app', 'rubric']) }} and steps.label = noise.release
         left join (
             select
                 comparison_id, count(*) as pair_count, avg(pass_value - previous_pass_value) as shift,
                 avg(power(pass_value - previous_pass_value, 2)) as mean_square, avg(1e0 / trial_count + 1e0 / previous_trial_count) as mean_noise
-            from {{ ref('judge_anchor', 'int_judge_anchor__case_pairs') }}
+            from ({{ judge_anchor._rows_of('int_judge_anchor__case_pairs') }}) as case_pairs
             where is_shared and is_same_judge
             group by comparison_id
             having count(*) >= 20

@@ -60,14 +60,8 @@
     select
         {{ judge_anchor._columns_of('steps', step + ['started_at', 'scored_count']) }}, metrics.metric,
         {{ judge_anchor._cast_as('steps.step_number', 'bigint') }} as step_number,
-        {{ judge_anchor._metric_value('metrics.metric', 'sums.pass_sum', 'sums.score_sum') }} / sums.weight_sum as judge_rate
-    from (select * from {{ ref('judge_anchor', 'int_judge_anchor__steps') }}) as steps
+        {{ judge_anchor._metric_value('metrics.metric', 'steps.pass_sum', 'steps.score_sum') }} / nullif(steps.scored_weight, 0) as judge_rate
+    from (select * from {{ ref('judge_anchor', 'int_judge_anchor__slices') }}) as steps
     inner join (select * from {{ ref('judge_anchor', 'fct_judge_anchor__metrics') }}) as metrics on steps.rubric = metrics.rubric
-    left join (
-        select {{ step | join(', ') }}, sum(weight_sum) as weight_sum, sum(pass_sum) as pass_sum, sum(score_sum) as score_sum
-        from {{ ref('judge_anchor', 'int_judge_anchor__slice_sums') }}
-        where is_scored
-        group by {{ step | join(', ') }}
-    ) as sums on {{ judge_anchor._same_keys('steps', 'sums', step) }}
     where metrics.unit is null
 {%- endmacro %}

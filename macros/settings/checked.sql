@@ -2,7 +2,7 @@
 
    Kinds: text (optional `pattern` and `expected`), number and integer (`at_least`, `above`,
    `at_most`, `below`, and `or`, a word that may stand in), boolean, choice (`choices`), time, labels, mapping (any keys), entry (`keys`,
-   each a spec) and list (`of`, a spec). Numbers and booleans may be text, as env_var gives them. #}
+   each a spec) and list (`of`, a spec, and `or_boolean`, if true may stand for all and false for none). Numbers and booleans may be text, as env_var gives them. #}
 {% macro _checked(where, value, spec) %}
     {% if value is none %}
         {% if 'required' in spec and execute %}
@@ -19,6 +19,7 @@
     {% elif spec.kind == 'labels' %}{% set read = judge_anchor._read_labels(where, value, spec) %}
     {% elif spec.kind == 'mapping' %}{% set read = judge_anchor._read_mapping(where, value, spec) %}
     {% elif spec.kind == 'entry' %}{% set read = judge_anchor._read_entry(where, value, spec) %}
+    {% elif spec.get('or_boolean') and value | string | lower in ['true', 'false'] %}{% set read = value | string | lower == 'true' or [] %}
     {% else %}{% set read = judge_anchor._read_list(where, value, spec) %}
     {% endif %}
     {{ return(spec.get('default') if read is none else read) }}

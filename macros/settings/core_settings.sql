@@ -44,6 +44,7 @@
         'keep_purged_rows': {'kind': 'boolean', 'default': false},
         'scan': {'kind': 'choice', 'default': 'all', 'choices': ['all', 'recent']},
         'trust_case_ids': {'kind': 'boolean', 'default': false},
+        'randomised_releases': {'kind': 'list', 'default': [], 'of': {'kind': 'text'}, 'or_boolean': true},
         'enable_monitors': {'kind': 'boolean', 'default': true},
         'enable_labels': {'kind': 'boolean', 'default': true},
         'attributes': {'kind': 'list', 'default': [], 'of': {

@@ -1,14 +1,16 @@
-{# The estimates of a split, each with the lowest value that it can have. The rest is the total less
-   the anchors' difference. #}
+{# What int_judge_anchor__segment_split estimates. The unpaired shift is the total less the paired. #}
 {% macro _split_estimates() %}
-    {{ return({
-        'raw_rate': 0, 'standardised_rate': 0, 'judge_adjusted_rate': 0,
-        'total_shift': -1, 'judge_shift': -1, 'mix_shift': -1, 'product_shift': -1, 'rest_shift': -1,
-    }) }}
+    {{ return([
+        'later_rate', 'standardised_rate', 'adjusted_rate', 'total_shift', 'paired_shift', 'share_shift', 'unexplained_shift', 'unpaired_shift',
+    ]) }}
 {% endmacro %}
 
 
-{# A segment's own variance. Where the period lacks segments, the others tend to have only a score
+{# Those in which the segments that the later side has stand in for the ones that it lacks. #}
+{% macro _filled_estimates() %}{{ return(['standardised_rate', 'adjusted_rate', 'share_shift', 'unexplained_shift']) }}{% endmacro %}
+
+
+{# A segment's own variance. Where the later side lacks segments, the others tend to have only a score
    or two, and those take the variance of the whole side. #}
 {% macro _segment_spread(side, size, padding, lowest=0) -%}
     case
@@ -18,7 +20,7 @@
 {%- endmacro %}
 
 
-{# The columns of the shifts that the marts publish. #}
+{# The columns of a split that the marts publish. #}
 {% macro _split_shifts() -%}
     {%- for part in ['total', 'judge', 'mix', 'product', 'within_segment'] %}
     {{ part }}_shift,
@@ -26,23 +28,22 @@
     {{ part }}_shift_lower,
     {{ part }}_shift_upper,
     {%- endfor %}
+    unattributed_shift,
     evidence,
+    is_open,
     shared_case_count,
     missing_case_count,
     new_case_count,
     finding,
+    decision,
+    headline,
     is_judge_unnamed,
     cases_needed,
-    source_rate,
-    -- With the other shifts that are not null, this adds up to the total.
-    case
-        when product_shift is null then total_shift - coalesce(judge_shift, 0) - coalesce(mix_shift, 0)
-        when total_shift is not null then 0
-    end as unattributed_shift
+    source_rate
 {%- endmacro %}
 
 
-{# The scope that gives the product's shift. In the scope `product` that is the anchors' difference. #}
-{% macro _product_scope(evidence) -%}
-    case {{ evidence }} when 'same_cases' then 'cases' when 'replay' then 'product' else 'all' end
+{# The sample from which a kind of evidence takes the product's shift. #}
+{% macro _product_sample(evidence) -%}
+    case {{ evidence }} when 'same_cases' then 'shared_cases' when 'replay' then 'replays' else 'traffic' end
 {%- endmacro %}

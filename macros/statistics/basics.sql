@@ -28,13 +28,19 @@
 {%- endmacro %}
 
 
-{# The columns <name>, <name>_se, <name>_lower and <name>_upper of a normal interval. #}
-{% macro _with_interval(name, variance, z, lowest, highest=1) -%}
+{# The columns <name>_se, <name>_lower and <name>_upper of an interval that reaches `z` standard errors each way. #}
+{% macro _interval_of(name, variance, z, lowest, highest=1) -%}
     {%- set se = 'case when ' ~ name ~ ' is not null then sqrt(' ~ variance ~ ') end' -%}
-    {{ name }},
     {{ se }} as {{ name }}_se,
     {{ judge_anchor._clipped(name ~ ' - ' ~ z ~ ' * ' ~ se, 'least(' ~ name ~ ', ' ~ lowest ~ ')', 'greatest(' ~ name ~ ', ' ~ highest ~ ')') }} as {{ name }}_lower,
     {{ judge_anchor._clipped(name ~ ' + ' ~ z ~ ' * ' ~ se, 'least(' ~ name ~ ', ' ~ lowest ~ ')', 'greatest(' ~ name ~ ', ' ~ highest ~ ')') }} as {{ name }}_upper
+{%- endmacro %}
+
+
+{# The same after the column <name> itself. #}
+{% macro _with_interval(name, variance, z, lowest, highest=1) -%}
+    {{ name }},
+    {{ judge_anchor._interval_of(name, variance, z, lowest, highest) }}
 {%- endmacro %}
 
 

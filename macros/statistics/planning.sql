@@ -46,3 +46,14 @@
         {{ judge_anchor._cases_for_loss(loss, shift, mean_square, judge_anchor._shift_depth(shift, mean_square), z, tolerance) }}
     end
 {%- endmacro %}
+
+
+{# For a row of int_judge_anchor__findings: the test cases that would show its own estimate four times in five,
+   or a loss of 10 points where that is larger or there is no interval. #}
+{% macro _cases_to_be_sure(tolerance) -%}
+    {%- set count = "case when evidence in ('same_cases', 'replay') then shared_case_count else scored_count end" -%}
+    {%- set loss = 'least(greatest(abs(product_shift), 0.1 + ' ~ tolerance ~ '), 1)' -%}
+    greatest({{ count }} + 1, coalesce({{ judge_anchor._cases_needed(
+        loss, 'product_shift', 'coalesce(product_shift_se, 0)', count, '(t_z * coalesce(reach / t, 1))', tolerance
+    ) }}, 0))
+{%- endmacro %}

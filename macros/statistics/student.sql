@@ -35,3 +35,9 @@
 
 
 {% macro _interval_tail() %}{{ return(judge_anchor._double_text(judge_anchor.setting('alpha') / 2)) }}{% endmacro %}
+
+
+{# The value that a chi-square exceeds with probability 0.001, by Wilson and Hilferty's cube. #}
+{% macro _chi_square_at_one_in_a_thousand(df) -%}
+    ({{ df }} * power(1 - 2e0 / (9 * {{ df }}) + 3.0902 * sqrt(2e0 / (9 * {{ df }})), 3))
+{%- endmacro %}

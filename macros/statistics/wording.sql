@@ -17,21 +17,33 @@
 {%- endmacro %}
 
 
+{# A count with its noun, as 1 point or 8 points. #}
+{% macro _counted_text(count, noun) -%}
+    ({{ judge_anchor._count_text(count) }} || case when {{ count }} = 1 then ' {{ noun }}' else ' {{ noun }}s' end)
+{%- endmacro %}
+
+
 {# The nudge settles ties in the same way on every engine. #}
 {% macro _one_decimal(fraction) -%}
     {{ judge_anchor._fixed_text('abs(' ~ fraction ~ ') * 100 + 1e-9', 1) }}
 {%- endmacro %}
 
 
-{# A number with up to four decimals, spelt alike on every engine. #}
-{% macro _number_text(number) -%}
-    {{ judge_anchor._strip(judge_anchor._strip(judge_anchor._fixed_text(number, 4), '0', 'trailing'), '.', 'trailing') }}
+{# A number with up to so many decimals, spelt alike on every engine. #}
+{% macro _number_text(number, decimals=4) -%}
+    {{ judge_anchor._strip(judge_anchor._strip(judge_anchor._fixed_text(number, decimals), '0', 'trailing'), '.', 'trailing') }}
 {%- endmacro %}
 
 
-{# A measure's value: whole from 100 on, with one decimal from 10 on, and else with up to four. #}
+{# A measure's value: whole from 100 on, and with more decimals the smaller it is. #}
 {% macro _amount_text(number) -%}
-    {{ judge_anchor._number_text('case when abs(@) >= 100 then round(@) when abs(@) >= 10 then round((@) * 10) / 10 else @ end' | replace('@', number)) }}
+    case
+        when abs({{ number }}) >= 100 then {{ judge_anchor._count_text('round(' ~ number ~ ')') }}
+        {%- for lowest, decimals in [(10, 1), (0.01, 4), (0.00001, 7)] %}
+        when abs({{ number }}) >= {{ judge_anchor._double_text(lowest) }} then {{ judge_anchor._number_text(number, decimals) }}
+        {%- endfor %}
+        else {{ judge_anchor._number_text(number, 10) }}
+    end
 {%- endmacro %}
 
 

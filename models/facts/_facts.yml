@@ -168,6 +168,7 @@ models:
       - {name: app, data_type: string}
       - {name: output_id, data_type: string}
       - {name: rubric, data_type: string}
+      - {name: created_at, data_type: *timestamp}
       - {name: segment, data_type: string}
       - {name: cluster_id, data_type: string}
       - {name: case_id, data_type: string}

@@ -1,5 +1,6 @@
 -- One row per anchor set, anchor and rubric, with its frozen verdict. Erased anchors are left out,
 -- and a tampered set's verdicts read as unscored.
+{%- set has_clusters = judge_anchor._finds_any('select app from ' ~ ref('judge_anchor', 'fct_judge_anchor__daily_sums') ~ ' where has_clusters') %}
 with sets as (
     select * from {{ ref('judge_anchor', 'fct_judge_anchor__sets') }}
     where not is_superseded
@@ -9,6 +10,7 @@ items as (
     select distinct
         anchor_set,
         output_id,
+        created_at,
         segment,
         cluster_id
     from {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_items') }}
@@ -29,7 +31,7 @@ cases as (
         min({{ judge_anchor._byte_order('case_id') }}) as case_id
     from ({{ judge_anchor._placed_outputs(
         ref('judge_anchor', 'ledger_judge_anchor__outputs'),
-        'case_id is not null and output_id in (select items.output_id from items)' if judge_anchor._has_clusters() else 'false'
+        'case_id is not null and output_id in (select items.output_id from items)' if has_clusters else 'false'
     ) }}) as outputs
     group by output_id
 ),
@@ -49,6 +51,7 @@ anchors as (
         sets.app,
         verdicts.output_id,
         verdicts.rubric,
+        items.created_at,
         items.segment,
         items.cluster_id,
         cases.case_id,

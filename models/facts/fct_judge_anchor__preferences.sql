@@ -1,4 +1,5 @@
 -- One row per pairwise verdict. They are read from the source each time, as no ledger keeps them.
+{{ judge_anchor._needs(judge_anchor._is_declared('preferences')) }}
 with verdicts as (
     select
         *,

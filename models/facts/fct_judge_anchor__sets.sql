@@ -22,8 +22,8 @@ breaks as (
 apps as (
     select
         app,
-        count(case when has_clusters then 1 end) > 0 as has_clusters
-    from {{ ref('judge_anchor', 'fct_judge_anchor__daily_sums') }}
+        count(cluster_group) > 0 as has_clusters
+    from {{ ref('judge_anchor', 'fct_judge_anchor__score_counts') }}
     where app <> ''
     group by app
 ),

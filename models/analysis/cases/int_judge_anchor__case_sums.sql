@@ -2,8 +2,11 @@
 -- as long as the history agrees with its sealed baseline. A release's clusters stand in for cases that it does not name.
 {%- set step = judge_anchor._step_keys() | join(', ') %}
 {%- set in_order = judge_anchor._byte_order %}
+{{ judge_anchor._needs(judge_anchor._finds_any(
+    judge_anchor._weighted_counts() ~ ' and (case_id is not null or (release is not null and cluster_id is not null))'
+)) }}
 with counts as (
-    {{ judge_anchor._weighted_counts() }} and {{ judge_anchor._has_clusters() | lower }}
+    {{ judge_anchor._weighted_counts() }}
 ),
 
 sets as (
@@ -34,8 +37,10 @@ recorded as (
 ),
 
 compared_periods as (
-    select distinct app from {{ ref('judge_anchor', 'int_judge_anchor__comparisons') }}
-    where basis = 'period' and coalesce(previous_label, baseline_set) is not null
+    select app from {{ ref('judge_anchor', 'int_judge_anchor__slices') }}
+    where basis = 'period' and last_scored_number is not null
+    union distinct
+    select app from sets
 ),
 
 {% set columns = [

@@ -2,6 +2,9 @@
 -- test case, and between the judge's scores of one text.
 {%- set release = ['app', 'rubric', 'release'] %}
 {%- set key = release | join(', ') %}
+{{ judge_anchor._needs(judge_anchor._finds_any(
+    'select app from (' ~ judge_anchor._rows_of('int_judge_anchor__case_sums') ~ ') as case_sums where trial_count > 1'
+)) }}
 with trials as (
     select
         app,
@@ -11,7 +14,7 @@ with trials as (
         avg({{ judge_anchor._trial_variance(judge_anchor.safe_ratio('pass_count', 'trial_count'), 'trial_count') }}) as trial_variance,
         -- Where one answer was scored again and again, the product was not tried twice.
         max(answer_count) > 1 as has_repeated_answers
-    from {{ ref('judge_anchor', 'int_judge_anchor__case_sums') }}
+    from ({{ judge_anchor._rows_of('int_judge_anchor__case_sums') }}) as case_sums
     where basis = 'release' and is_case and trial_count > 1 and not {{ judge_anchor._is_measure() }}
     group by app, rubric, label
 ),

@@ -1,8 +1,8 @@
 -- One row per anchor set and the slice that a replay of it, made now, would stand for: each app's newest
--- release, and its newest period. `reason` is null where no finding asks for one.
+-- release, or those that serve live traffic, and its newest period. `reason` is null where no finding asks for one.
 with findings as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__findings') }}
-    where unit is null
+    where unit is null and part = ''
 ),
 
 sets as (
@@ -11,8 +11,8 @@ sets as (
 ),
 
 own_sets as (
-    select distinct comparison_id, anchor_set from {{ ref('judge_anchor', 'int_judge_anchor__measuring_sets') }}
-    where side = 'own' and not is_baseline
+    select distinct comparison_id, anchor_set from ({{ judge_anchor._rows_of('int_judge_anchor__standing_runs') }}) as runs
+    where is_own and ground <> 'baseline'
 ),
 
 alarms as (
@@ -47,18 +47,18 @@ select
     app,
     basis,
     label,
-    count(case when evidence = 'segments' then 1 end) > 0 as is_open,
+    count(case when not is_about_product then 1 end) > 0 as is_open,
     count(case when evidence = 'replay' then 1 end) > 0 as is_replayed,
     min(case
-        when is_set_retired or evidence <> 'segments' then null
+        when is_set_retired or is_about_product or (basis = 'period' and not is_serving) then null
         when has_alarm then 'alarm'
-        when finding in ('rose', 'fell') then 'finding'
+        when finding in ('rose', 'fell') or has_segment_loss then 'finding'
     end) as reason
 from needs
 where
-    set_rank = 1 and (
-        (next_started_at is null and started_at = newest_at)
-        or (is_lead and {{ judge_anchor._literal(judge_anchor._as_of(), 'timestamp') }}
-            <= {{ judge_anchor._time_plus('span_end', 7, 'day') }})
-    )
+    set_rank = 1 and case
+        when is_live then is_serving
+        else (next_started_at is null and started_at = newest_at)
+            or (is_lead and {{ judge_anchor._literal(judge_anchor._as_of(), 'timestamp') }} <= {{ judge_anchor._time_plus('span_end', 7, 'day') }})
+    end
 group by own_set, app, basis, label

@@ -40,7 +40,7 @@ gaps as (
         standing_runs.rubric,
         standing_runs.judge_version,
         max({{ period_end }}) as last_gap_end
-    from (select * from {{ ref('judge_anchor', 'int_judge_anchor__standing_runs') }}) as standing_runs
+    from ({{ judge_anchor._rows_of('int_judge_anchor__standing_runs') }}) as standing_runs
     inner join sets on standing_runs.anchor_set = sets.anchor_set
     where sets.is_routine and standing_runs.ground = 'missing' and {{ period_end }} > sets.window_from
     group by standing_runs.anchor_set, standing_runs.rubric, standing_runs.judge_version

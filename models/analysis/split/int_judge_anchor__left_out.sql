@@ -1,116 +1,98 @@
--- One row per comparison, scope, metric and group of clusters: the split made again without that group,
--- as a _jackknife_term for each estimate. A group leaves both sides and the anchors together, which is
--- what pairs them. w0, w1 and wd are its weights in the baseline, the period and the pairs.
--- Every estimate follows from a few sums over the segments, so a group only changes its own segments' terms.
-{%- set keys = ['comparison_id', 'scope', 'metric'] %}
+-- One row per comparison, sample, metric, part and group of clusters: the split made again without that group,
+-- as a _jackknife_term for each estimate. A group leaves both sides and the pairs together, which is what pairs them.
+-- w0, w1 and wd are its weights on the earlier side, on the later and in the pairs, and y0, y1 and yd its totals.
+{%- set keys = ['comparison_id', 'sample_name', 'metric', 'part'] %}
 {%- set key = keys | join(', ') %}
-{%- set sides = ref('judge_anchor', 'int_judge_anchor__side_sums') %}
-{%- set comparisons = ref('judge_anchor', 'int_judge_anchor__comparisons') %}
-{%- set rules = ref('judge_anchor', 'int_judge_anchor__judge_rules') %}
-{%- set metrics = ref('judge_anchor', 'fct_judge_anchor__metrics') %}
-{%- if not judge_anchor._has_clusters() %}
-{{ judge_anchor._no_rows(dict(
-    comparison_id='bigint', scope='text', metric='text', cluster_group='bigint', has_ungrouped='boolean',
-    **dict.fromkeys(['w0', 'w1', 'wd'] + judge_anchor._split_estimates() | list, 'double')
-)) }}
-{%- else %}
 {%- set names = ['w0', 'y0', 'w1', 'y1', 'wd', 'yd'] %}
-{%- set with_all, without_group = (judge_anchor._segment_sums('all_'), judge_anchor._segment_sums('rest_')) %}
-{%- set pooled_d = 'coalesce(' ~ judge_anchor._share_of('pair_total', 'pair_weight') ~ ', 0)' %}
-with cells as (
+{%- set sums = names + ['paired_weight', 'paired_total', 'seen_weight', 'seen_unpaired_weight', 'seen_total'] %}
+{%- set pooled_d = 'coalesce(' ~ judge_anchor._share_of('yd', 'wd') ~ ', 0)' %}
+{{ judge_anchor._needs(judge_anchor._has_clusters()) }}
+with segment_cells as (
     select
-        sides.comparison_id,
-        sides.scope,
+        samples.comparison_id,
+        samples.sample_name,
         metrics.metric,
-        sides.segment,
-        sides.cluster_group
-        {%- for letter, side in {'0': 'baseline', '1': 'period', 'd': 'difference'}.items() %},
+        samples.segment,
+        samples.cluster_group,
+        min(samples.segment) over (partition by samples.comparison_id) <> max(samples.segment) over (partition by samples.comparison_id) as has_parts
+        {%- for letter, side in {'0': 'earlier', '1': 'later', 'd': 'difference'}.items() %},
         sum(case when side = '{{ side }}' then weight_sum else 0 end) as w{{ letter }},
-        sum(case when side = '{{ side }}' then {{ judge_anchor._metric_value('metric', 'pass_sum', 'score_sum') }} else 0 end)
-            as y{{ letter }}
+        sum(case when side = '{{ side }}' then {{ judge_anchor._metric_value('metric', 'pass_sum', 'score_sum') }} else 0 end) as y{{ letter }}
         {%- endfor %}
-    from (select * from {{ sides }}) as sides
-    inner join (
-        select * from {{ comparisons }}
-        where has_clusters
-    ) as comparisons on sides.comparison_id = comparisons.comparison_id
-    inner join (select * from {{ metrics }}) as metrics on comparisons.rubric = metrics.rubric
-    left join (select * from {{ rules }}) as rules on sides.comparison_id = rules.comparison_id
-    where side in ('baseline', 'period') or (side = 'difference' and (rules.rule_name <> 'assumed' or sides.scope in ('product', 'replay')))
+    from (select * from {{ ref('judge_anchor', 'int_judge_anchor__samples') }}) as samples
+    inner join (select * from {{ ref('judge_anchor', 'int_judge_anchor__comparisons') }}) as comparisons
+        on samples.comparison_id = comparisons.comparison_id and comparisons.has_clusters
+    inner join (select * from {{ ref('judge_anchor', 'fct_judge_anchor__metrics') }}) as metrics on comparisons.rubric = metrics.rubric
+    left join (select * from {{ ref('judge_anchor', 'int_judge_anchor__judge_rules') }}) as rules on samples.comparison_id = rules.comparison_id
+    where
+        side in ('earlier', 'later')
+        or (side = 'difference' and (rules.rule_name <> 'assumed' or samples.sample_name in ('replays', 'replayed_traffic')))
     group by 1, 2, 3, 4, 5
 ),
 
+cells as (
+    select * from ({{ judge_anchor._by_part('segment_cells') }}) as parts
+    where part = '' or (has_parts and sample_name <> 'replayed_traffic')
+),
+
+-- Every estimate follows from a few sums over the segments, so a group changes only its own segments' terms.
+-- Each cell has its segment's sums twice: without the group, to add, and with it, to take away.
 segments as (
     select
-        {{ key }},
-        segment,
-        {%- for name in names %}
-        sum({{ name }}) as all_{{ name }},
+        {{ key }}, cluster_group, ways.direction, cells.w0 as own_w0, cells.w1 as own_w1, cells.wd as own_wd,
+        -- One cell of each segment carries it into the sums of the whole.
+        ways.direction < 0 and row_number() over (partition by {{ key }}, segment, ways.direction order by cluster_group) = 1 as is_carrier
+        {%- for name in names %},
+        sum({{ name }}) over (partition by {{ key }}, segment, ways.direction) - case when ways.direction > 0 then {{ name }} else 0 end as {{ name }}
         {%- endfor %}
-        count(case when cluster_group is null then 1 end) as ungrouped_count
     from cells
-    group by {{ key }}, segment
+    cross join (select 1 as direction union all select -1 as direction) as ways
 ),
 
-wholes as (
+terms as (
+    select
+        *,
+        case when wd > 1e-6 then w0 else 0 end as paired_weight,
+        case when wd > 1e-6 then w0 * yd / wd else 0 end as paired_total,
+        case when w1 > 1e-6 then w0 else 0 end as seen_weight,
+        case when w1 > 1e-6 and wd <= 1e-6 then w0 else 0 end as seen_unpaired_weight,
+        case when w1 > 1e-6 then w0 * y1 / w1 - y0 - case when wd > 1e-6 then w0 * yd / wd else 0 end else 0 end as seen_total
+    from segments
+),
+
+without_group as (
     select
         {{ key }},
-        {%- for name, term in with_all.items() %}
-        sum({{ term }}) as {{ name }},
+        cluster_group,
+        count(case when cluster_group is null then 1 end) over (partition by {{ key }}) > 0 as has_ungrouped,
+        sum(own_w0) / 2 as own_w0, sum(own_w1) / 2 as own_w1, sum(own_wd) / 2 as own_wd
+        {%- for name in sums %},
+        sum(sum(case when is_carrier then {{ name }} else 0 end)) over (partition by {{ key }}) + sum(direction * {{ name }}) as {{ name }}
         {%- endfor %}
-        sum(ungrouped_count) > 0 as has_ungrouped
-    from segments
-    group by {{ key }}
-),
-
-changes as (
-    select
-        {{ key }}, cluster_group, sum(w0) as w0, sum(w1) as w1, sum(wd) as wd
-        {%- for name, term in with_all.items() %},
-        sum({{ without_group[name] }} - {{ term }}) as {{ name }}
-        {%- endfor %}
-    from (
-        select
-            cells.*
-            {%- for name in names %},
-            all_{{ name }}, all_{{ name }} - {{ name }} as rest_{{ name }}
-            {%- endfor %}
-        from cells
-        inner join segments on {{ judge_anchor._same_keys('cells', 'segments', keys + ['segment']) }}
-        where cluster_group is not null
-    ) as with_rest
+    from terms
     group by {{ key }}, cluster_group
-),
-
-sums as (
-    select
-        {{ judge_anchor._columns_of('changes', keys + ['cluster_group', 'w0', 'w1', 'wd']) }},
-        wholes.has_ungrouped
-        {%- for name in with_all %},
-        wholes.{{ name }} + changes.{{ name }} as {{ name }}
-        {%- endfor %}
-    from changes
-    inner join wholes on {{ judge_anchor._same_keys('changes', 'wholes', keys) }}
 ),
 
 parts as (
     select
         *,
-        {{ judge_anchor._share_of('baseline_total', 'baseline_weight') }} as baseline,
-        {{ judge_anchor._share_of('period_total', 'period_weight') }} as raw,
-        {{ judge_anchor._share_of('paired_shift + (baseline_weight - paired_weight) * ' ~ pooled_d, 'baseline_weight') }} as judge,
-        {{ judge_anchor._share_of('seen_shift - seen_unpaired_weight * ' ~ pooled_d, 'seen_weight') }} as product
-    from sums
+        {{ judge_anchor._share_of('y0', 'w0') }} as earlier,
+        {{ judge_anchor._share_of('y1', 'w1') }} as later,
+        {{ judge_anchor._share_of('paired_total + (w0 - paired_weight) * ' ~ pooled_d, 'w0') }} as paired,
+        {{ judge_anchor._share_of('seen_total - seen_unpaired_weight * ' ~ pooled_d, 'seen_weight') }} as unexplained
+    from without_group
+    where cluster_group is not null
 )
 
+{% set window = '(partition by ' ~ key ~ ')' -%}
 select
-    {{ key }}, cluster_group, has_ungrouped, w0, w1, wd
-    {%- for name, estimate in {
-        'raw_rate': 'raw', 'standardised_rate': 'baseline + judge + product', 'judge_adjusted_rate': 'baseline + product',
-        'total_shift': 'raw - baseline', 'judge_shift': 'judge', 'mix_shift': 'raw - baseline - judge - product',
-        'product_shift': 'product', 'rest_shift': 'raw - baseline - judge',
-    }.items() %},
-    {{ judge_anchor._jackknife_term('(' ~ estimate ~ ')', '(partition by ' ~ key ~ ')') }} as {{ name }}
-    {%- endfor %}
+    {{ key }}, cluster_group, has_ungrouped, own_w0 as w0, own_w1 as w1, own_wd as wd,
+    {{ judge_anchor._jackknife_term('later', window) }} as later_rate,
+    {{ judge_anchor._jackknife_term('(earlier + paired + unexplained)', window) }} as standardised_rate,
+    {{ judge_anchor._jackknife_term('(earlier + unexplained)', window) }} as adjusted_rate,
+    {{ judge_anchor._jackknife_term('(later - earlier)', window) }} as total_shift,
+    {{ judge_anchor._jackknife_term('paired', window) }} as paired_shift,
+    {{ judge_anchor._jackknife_term('(later - earlier - paired - unexplained)', window) }} as share_shift,
+    {{ judge_anchor._jackknife_term('unexplained', window) }} as unexplained_shift,
+    {{ judge_anchor._jackknife_term('(later - earlier - paired)', window) }} as unpaired_shift
 from parts
-{%- endif %}

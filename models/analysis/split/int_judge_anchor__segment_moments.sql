@@ -1,6 +1,6 @@
--- One row per comparison, scope, metric and segment, with all that the split needs: the count, weight,
+-- One row per comparison, sample, metric and segment, with all that the split needs: the count, weight,
 -- effective size, mean and mean square of each side. The differences share the pairs' weights.
--- A period has each scope again after `alone_`, for the intervals that each segment has by itself.
+-- Each row comes again as `is_alone`, for the interval that a segment has by itself.
 with comparisons as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__comparisons') }}
 ),
@@ -14,13 +14,13 @@ metrics as (
 ),
 
 sides as (
-    select * from {{ ref('judge_anchor', 'int_judge_anchor__side_sums') }}
+    select * from {{ ref('judge_anchor', 'int_judge_anchor__samples') }}
 ),
 
 side_totals as (
     select
         sides.comparison_id,
-        sides.scope,
+        sides.sample_name,
         metrics.metric,
         sides.segment,
         sides.side,
@@ -38,46 +38,45 @@ side_totals as (
 moments as (
     select
         comparison_id,
-        scope,
+        sample_name,
         metric,
         segment,
         max(case when side = 'unscored' then row_count else 0 end) as unscored_count
-        {%- for side in ['period', 'baseline', 'pair'] %},
+        {%- for side in ['later', 'earlier', 'pair'] %},
         max(case when side = '{{ side }}' then row_count else 0 end) as {{ side }}_count,
         max(case when side = '{{ side }}' then weight else 0 end) as {{ side }}_weight,
         max(case when side = '{{ side }}' then size end) as {{ side }}_size
         {%- endfor %}
-        {%- for side in ['period', 'baseline', 'pair', 'difference'] %},
+        {%- for side in ['later', 'earlier', 'pair', 'difference'] %},
         max(case when side = '{{ side }}' then mean end) as {{ side }}_mean,
         max(case when side = '{{ side }}' then square end) as {{ side }}_square
         {%- endfor %}
     from side_totals
-    group by comparison_id, scope, metric, segment
+    group by comparison_id, sample_name, metric, segment
 )
 
 select
     moments.comparison_id,
-    case when copies.is_alone then 'alone_' else '' end || moments.scope as scope,
+    moments.sample_name,
     copies.is_alone,
     moments.metric,
     moments.segment,
     moments.unscored_count,
-    {%- for side in ['period', 'baseline', 'pair'] %}
+    {%- for side in ['later', 'earlier', 'pair'] %}
     {{ side }}_count, {{ side }}_weight, {{ side }}_size, {{ side }}_mean, {{ side }}_square,
     {%- endfor %}
     difference_mean,
     difference_square,
-    moments.scope in ('product', 'replay') or coalesce(rules.rule_name in ('measured', 'borrowed'), false) as has_rescore,
+    moments.sample_name in ('replays', 'replayed_traffic') or coalesce(rules.rule_name in ('measured', 'borrowed'), false) as has_rescore,
     -- The judge's shift is 0 without any pairs.
     coalesce(rules.rule_name = 'assumed' and rules.anchor_set is null, false) as is_assumed,
     -- The pairs are not of the baseline's outputs.
-    moments.scope in ('all', 'cases') and coalesce(rules.rule_name = 'borrowed', false) as is_borrowed
+    moments.sample_name in ('traffic', 'shared_cases') and coalesce(rules.rule_name = 'borrowed', false) as is_borrowed
 from moments
-inner join comparisons on moments.comparison_id = comparisons.comparison_id
 cross join (
     select false as is_alone
     union all
     select true as is_alone
 ) as copies
 left join rules on moments.comparison_id = rules.comparison_id
-where not copies.is_alone or (comparisons.kind = 'anchor_set' and moments.scope <> 'replay')
+where not copies.is_alone or moments.sample_name <> 'replayed_traffic'

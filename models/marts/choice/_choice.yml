@@ -172,6 +172,9 @@ models:
         description: >-
           How many cases would show this win rate, or one of 60%, four times in five. Null unless
           the finding is `no_change` or `too_few`.
+      - name: decision
+        data_type: string
+        description: '{{ doc("judge_anchor__decision") }}'
       - name: finding
         data_type: string
         description: >-

@@ -32,7 +32,8 @@ select
     members.pass_rate - earlier.pass_rate as total_shift,
     members.agreement_rate
 from members
-inner join (select * from {{ ref('judge_anchor', 'int_judge_anchor__steps') }}) as steps on {{ judge_anchor._is_later('steps', 'members') }}
+inner join (select * from {{ ref('judge_anchor', 'int_judge_anchor__comparisons') }}) as steps
+    on {{ judge_anchor._is_later('steps', 'members') }} and steps.kind <> 'anchor_set'
 left join members as earlier
     on {{ judge_anchor._is_earlier('steps', 'earlier') }}
         and {{ judge_anchor._same_keys('members', 'earlier', ['panel', 'judge_version']) }}

@@ -3,7 +3,7 @@
 {%- set key = 'app, rubric, release, k' %}
 {%- set names = {'all_pass_rate': 'pass_count', 'any_pass_rate': '(trial_count - pass_count)'} %}
 with cases as (
-    select * from {{ ref('judge_anchor', 'int_judge_anchor__case_sums') }}
+    select * from ({{ judge_anchor._rows_of('int_judge_anchor__case_sums') }}) as case_sums
     where basis = 'release' and is_case and not {{ judge_anchor._is_measure() }}
 ),
 
@@ -65,5 +65,5 @@ select
         {{ judge_anchor._clipped(judge_anchor.safe_ratio('noise.judge_variance', 'noise.trial_variance'), 0, 1) }}
     end as judge_noise_share
 from ({{ judge_anchor._with_t('select * from means', judge_anchor._interval_tail()) }}) as means
-left join (select * from {{ ref('judge_anchor', 'int_judge_anchor__noise') }}) as noise
+left join ({{ judge_anchor._rows_of('int_judge_anchor__noise') }}) as noise
     on {{ judge_anchor._same_keys('means', 'noise', ['app', 'rubric', 'release']) }}

@@ -52,10 +52,19 @@ cells as (
     select {{ cell | join(', ') }} from anchor_counts
 ),
 
+-- What a replay or shared test cases show of each segment. An only segment has the figures of the whole.
 replays as (
-    select anchor_set, rubric, replayed_at, finding, product_shift, shared_lower, shared_upper, evidence
-    from {{ ref('judge_anchor', 'int_judge_anchor__findings') }}
-    where kind = 'anchor_set' and metric = 'pass_rate' and is_lead and evidence <> 'segments' and product_shift_se is not null
+    select findings.*, segments.part as segment
+    from (select * from {{ ref('judge_anchor', 'int_judge_anchor__splits') }}) as segments
+    inner join (select * from {{ ref('judge_anchor', 'int_judge_anchor__findings') }}) as leads
+        on {{ judge_anchor._same_keys('segments', 'leads', ['comparison_id', 'metric']) }} and leads.part = '' and leads.is_lead
+    inner join (select * from {{ ref('judge_anchor', 'int_judge_anchor__findings') }}) as findings
+        on
+            {{ judge_anchor._same_keys('segments', 'findings', ['comparison_id', 'metric']) }}
+            and case when segments.segment_count > 1 then segments.part else '' end = findings.part
+    where
+        segments.kind = 'anchor_set' and segments.metric = 'pass_rate' and segments.part <> ''
+        and findings.is_about_product and findings.product_shift_se is not null
 ),
 
 {% set in_rubric = 'over (partition by cells.anchor_set, cells.rubric)' -%}
@@ -79,11 +88,7 @@ findings as (
         {{ judge_anchor._is_much_unscored('traffic.unscored_count', 'traffic.scored_count') }} as is_much_unscored,
         case when replays.evidence = 'same_cases'
             or replays.replayed_at >= {{ judge_anchor._time_plus('falls.system_alarm_at', -1, 'day') }} then
-            case when replays.evidence = 'replay' then ' On the replayed inputs' else ' On the same test cases' end || ' of all segments, '
-            || case when replays.finding in ('better', 'worse') then 'the product got ' || replays.finding
-                else 'no change in the product is shown' end
-            || ': ' || {{ judge_anchor._points_text('replays.product_shift') }} || ' points '
-            || {{ judge_anchor._interval_text('replays.shared') }} || '.'
+            ' In this segment: ' || replays.headline
         end as replay_text
     from cells
     inner join sets on cells.anchor_set = sets.anchor_set
@@ -94,7 +99,7 @@ findings as (
     left join alarms as products on {{ judge_anchor._same_keys('cells', 'products', cell) }} and products.monitor = 'system'
     left join alarms as unscored on {{ judge_anchor._same_keys('cells', 'unscored', cell) }} and unscored.monitor = 'unscored'
     left join alarms as judges on {{ judge_anchor._same_keys('cells', 'judges', ['anchor_set', 'rubric']) }} and judges.monitor = 'anchor'
-    left join replays on {{ judge_anchor._same_keys('cells', 'replays', ['anchor_set', 'rubric']) }}
+    left join replays on {{ judge_anchor._same_keys('cells', 'replays', cell) }}
 ),
 
 verdicts as (

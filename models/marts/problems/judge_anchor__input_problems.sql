@@ -71,11 +71,11 @@ problems as (
     where duplicate_count > 0
     union all
     select problem, rubric, null as period_start, 1 as row_count, 'case_id ' || case_id as example
-    from {{ ref('judge_anchor', 'fct_judge_anchor__preferences') }}
+    from ({{ judge_anchor._rows_of('fct_judge_anchor__preferences') }}) as preferences
     where problem is not null
     union all
     select 'replay_without_anchor' as problem, rubric, null as period_start, 1 as row_count, 'replay_of ' || output_id as example
-    from {{ ref('judge_anchor', 'fct_judge_anchor__replays') }}
+    from ({{ judge_anchor._rows_of('fct_judge_anchor__replays') }}) as replays
     where output_id not in (select anchors.output_id from anchors)
     {%- if judge_anchor.setting('enable_labels') %}
     union all

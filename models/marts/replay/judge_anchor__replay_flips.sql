@@ -1,11 +1,11 @@
 -- One row per replayed anchor set, rubric, slice and anchor whose new answer has another verdict.
 with pairs as (
-    select * from {{ ref('judge_anchor', 'int_judge_anchor__replay_pairs') }}
+    select * from ({{ judge_anchor._rows_of('int_judge_anchor__replay_pairs') }}) as replay_pairs
     where abs(replay_pass_value - rescored_pass_value) > 1e-9
 ),
 
 answers as (
-    select replay_id, min(output_hash) as output_hash from {{ ref('judge_anchor', 'fct_judge_anchor__replays') }}
+    select replay_id, min(output_hash) as output_hash from ({{ judge_anchor._rows_of('fct_judge_anchor__replays') }}) as replays
     group by replay_id
 )
 
@@ -24,10 +24,7 @@ select distinct
         'case when answers.output_hash = ' ~ judge_anchor._text_hash('items.output_text') ~ " then 'noise' else 'product' end", 'text'
     ) }} as cause
 from pairs
-inner join (
-    select * from {{ ref('judge_anchor', 'int_judge_anchor__comparisons') }}
-    where kind <> 'comparison'
-) as comparisons
+inner join (select * from {{ ref('judge_anchor', 'int_judge_anchor__comparisons') }}) as comparisons
     on pairs.comparison_id = comparisons.comparison_id
 inner join answers on pairs.replay_id = answers.replay_id
 inner join (select * from {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_items') }}) as items

@@ -42,7 +42,8 @@ last_answers as (
     select
         {{ version | join(', ') }},
         output_id,
-        max(scored_at) as answered_at
+        max(scored_at) as answered_at,
+        max(case when not is_frozen then scored_at end) as rescored_at
     from answers
     group by {{ version | join(', ') }}, output_id
 ),
@@ -53,14 +54,43 @@ anchors as (
     where is_frozen and pass_value is not null
 ),
 
+standing_runs as (
+    {{ judge_anchor._rows_of('int_judge_anchor__standing_runs') }}
+),
+
+steps as (
+    select * from {{ ref('judge_anchor', 'int_judge_anchor__findings') }}
+    where kind <> 'anchor_set' and part = ''
+),
+
+-- A step waits for an answer from the judge as it has been since it last moved.
 waiting as (
-    select distinct {{ judge_anchor._columns_of('runs', version) }}
-    from (select * from {{ ref('judge_anchor', 'int_judge_anchor__standing_runs') }}) as runs
-    inner join (select * from {{ ref('judge_anchor', 'int_judge_anchor__judge_rules') }}) as rules
-        on {{ judge_anchor._same_keys('runs', 'rules', ['comparison_id', 'anchor_set']) }}
+    select distinct {{ judge_anchor._columns_of('runs', version) }}, runs.judge_from_microseconds as since, 'new_version' as reason
+    from standing_runs as runs
+    inner join steps on runs.comparison_id = steps.comparison_id
     where
-        rules.kind in ('period', 'release') and rules.rule_name = 'missing' and not rules.is_retired
-        and runs.ground = 'missing'
+        runs.is_own and runs.ground = 'missing' and not steps.is_retired
+        and case when steps.rule_name = 'missing' then steps.anchor_set = runs.anchor_set else steps.rule_name = 'borrowed' and steps.is_live end
+    union all
+    -- A judge that moved unseen would look just like this finding, so it is checked before much of the traffic is newer.
+    select {{ judge_anchor._columns_of('unchecked', version) }}, unchecked.since, 'finding' as reason
+    from (
+        select
+            {{ judge_anchor._columns_of('runs', version) }},
+            {{ judge_anchor._epoch_microseconds('max(runs.day_start)') }} as since,
+            dense_rank() over (partition by runs.comparison_id order by {{ judge_anchor._byte_order('runs.anchor_set') }}) as set_rank
+        from standing_runs as runs
+        inner join (
+            select distinct comparison_id from steps
+            where is_live and is_serving and evidence = 'segments' and (finding in ('rose', 'fell') or has_segment_loss)
+        ) as claims on runs.comparison_id = claims.comparison_id
+        left join (select app, rubric, judge_version, max(scored_at) as checked_at from answers where not is_frozen group by 1, 2, 3) as checks
+            on {{ judge_anchor._same_keys('runs', 'checks', ['app', 'rubric', 'judge_version']) }}
+        where runs.is_own and runs.side = 'later' and coalesce(runs.day_start > checks.checked_at, true)
+        group by runs.comparison_id, {{ judge_anchor._columns_of('runs', version) }}
+        having sum(runs.share / runs.run_count) > 0.25
+    ) as unchecked
+    where unchecked.set_rank = 1
 ),
 
 requests as (
@@ -92,13 +122,15 @@ requests as (
     where live_versions.recency = 1
     {%- endif %}
     union all
-    -- A step between two judge versions waits for these.
-    select {{ judge_anchor._columns_of('waiting', version) }}, anchors.output_id, 'new_version' as reason, null as run_id
+    select {{ judge_anchor._columns_of('waiting', version) }}, anchors.output_id, waiting.reason, null as run_id
     from waiting
     inner join anchors on waiting.anchor_set = anchors.anchor_set and waiting.rubric = anchors.rubric
     left join last_answers
         on {{ judge_anchor._same_keys('waiting', 'last_answers', version) }} and anchors.output_id = last_answers.output_id
-    where last_answers.answered_at is null
+    where case
+        when waiting.since is null then last_answers.answered_at is null
+        else coalesce({{ judge_anchor._epoch_microseconds('last_answers.rescored_at') }} < waiting.since, true)
+    end
 ),
 
 ranked_requests as (

@@ -136,6 +136,15 @@ models:
       - name: finding
         data_type: string
         description: '{{ doc("judge_anchor__finding") }}'
+      - name: is_open
+        data_type: boolean
+        description: '{{ doc("judge_anchor__is_open") }}'
+      - name: decision
+        data_type: string
+        description: '{{ doc("judge_anchor__decision") }}'
+      - name: headline
+        data_type: string
+        description: '{{ doc("judge_anchor__headline") }}'
       - name: is_judge_unnamed
         data_type: boolean
         description: '{{ doc("judge_anchor__is_judge_unnamed") }}'

@@ -1,7 +1,7 @@
 -- One row per anchor set, rubric, metric and period.
 with periods as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__splits') }}
-    where kind = 'anchor_set'
+    where kind = 'anchor_set' and part = ''
 ),
 
 outputs as (

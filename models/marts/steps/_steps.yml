@@ -24,7 +24,8 @@ models:
       - name: previous_label
         data_type: string
         description: >-
-          The last period or release before it that has scores. Null for the first.
+          Its base: the last period or release before it that has scores, or on live traffic the
+          release that served most in the week before it began. Null for the first.
       - name: step_number
         data_type: bigint
         description: >-
@@ -142,8 +143,8 @@ models:
       - name: trend_start
         data_type: string
         description: >-
-          The label from which the trend counts. It starts again wherever the product shift is
-          unknown. Null without a readable score.
+          The label from which the trend counts. It changes where an unknown step makes the trend
+          start again, so break a chart's line there. Null without a readable score.
       - name: anchor_set
         data_type: string
         description: >-
@@ -175,6 +176,15 @@ models:
       - name: finding
         data_type: string
         description: '{{ doc("judge_anchor__finding") }}'
+      - name: is_open
+        data_type: boolean
+        description: '{{ doc("judge_anchor__is_open") }}'
+      - name: decision
+        data_type: string
+        description: '{{ doc("judge_anchor__decision") }}'
+      - name: headline
+        data_type: string
+        description: '{{ doc("judge_anchor__headline") }}'
       - name: is_judge_unnamed
         data_type: boolean
         description: '{{ doc("judge_anchor__is_judge_unnamed") }}'
@@ -187,6 +197,10 @@ models:
       - name: is_lead
         data_type: boolean
         description: '{{ doc("judge_anchor__is_lead") }}'
+      - name: is_live
+        data_type: boolean
+        description: >-
+          Whether it is a release that still serves live traffic. Never null.
       - name: unit
         data_type: string
         description: >-
@@ -282,3 +296,71 @@ models:
         data_type: bigint
         description: >-
           Its place in its rubric and release, from 1, with real breaks first. Never null.
+
+  - name: judge_anchor__segment_changes
+    description: >-
+      One row per row of `changes` that has a base, and segment. It gives the segment's own product
+      shift, by the evidence of the whole.
+    columns:
+      - name: app
+        data_type: string
+        description: '{{ doc("judge_anchor__app") }}'
+      - name: rubric
+        data_type: string
+        description: '{{ doc("judge_anchor__rubric") }}'
+      - name: metric
+        data_type: string
+        description: '{{ doc("judge_anchor__metric") }}'
+      - name: basis
+        data_type: string
+        description: >-
+          `period` or `release`. Never null.
+      - name: label
+        data_type: string
+        description: >-
+          The period's first day as YYYY-MM-DD, or the release's name. Never null.
+      - name: segment
+        data_type: string
+        description: '{{ doc("judge_anchor__segment") }}'
+      - name: previous_label
+        data_type: string
+        description: >-
+          The base. Never null.
+      - name: previous_rate
+        data_type: *double
+        description: >-
+          The metric in the base's segment, 0 to 1. Null without a readable score there.
+      - name: observed_rate
+        data_type: *double
+        description: >-
+          The metric in this one's segment, 0 to 1. Null without a readable score there.
+      - name: product_shift
+        data_type: *double
+        description: >-
+          The product's shift within the segment, -1 to 1. Positive means better. Null when unknown.
+      - name: product_shift_se
+        data_type: *double
+        description: '{{ doc("judge_anchor__se") }}'
+      - name: product_shift_lower
+        data_type: *double
+        description: '{{ doc("judge_anchor__lower") }}'
+      - name: product_shift_upper
+        data_type: *double
+        description: '{{ doc("judge_anchor__upper") }}'
+      - name: evidence
+        data_type: string
+        description: '{{ doc("judge_anchor__evidence") }}'
+      - name: finding
+        data_type: string
+        description: >-
+          As in `changes`. The segments of a period or release share a fifth of alpha, so a segment's
+          interval may leave out zero without a finding. Null where the base lacks the segment.
+      - name: is_loss
+        data_type: boolean
+        description: >-
+          Whether it lost beyond noise and 5 points, which fails the gate of the whole. An only segment
+          fails as the whole does. Never null.
+      - name: headline
+        data_type: string
+        description: >-
+          The finding in words. Never null.

@@ -1,9 +1,7 @@
--- One row per app, rubric, metric, basis and label: a period or a release against the one before.
-{% set slice = ['app', 'rubric', 'metric', 'basis', 'label'] -%}
+-- One row per app, rubric, metric, basis and label: a period or a release against its base.
 with steps as (
-    {{ judge_anchor._described_steps(
-        'select * from ' ~ ref('judge_anchor', 'int_judge_anchor__findings') ~ " where kind <> 'anchor_set'"
-    ) }}
+    select * from {{ ref('judge_anchor', 'int_judge_anchor__findings') }}
+    where kind <> 'anchor_set' and part = '' and not is_lacking
 ),
 
 trends as (
@@ -11,7 +9,11 @@ trends as (
 )
 
 select
-    {{ judge_anchor._columns_of('steps', slice) }},
+    app,
+    rubric,
+    steps.metric,
+    basis,
+    label,
     previous_label,
     {{ judge_anchor._cast_as('step_number', 'bigint') }} as step_number,
     started_at,
@@ -32,6 +34,7 @@ select
     anchor_set,
     unit,
     is_lead,
+    basis = 'release' and is_live and is_serving as is_live,
     summary,
     caveats,
     status

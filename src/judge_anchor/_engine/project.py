@@ -3,7 +3,6 @@
 import contextlib
 import os
 import shlex
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -83,40 +82,32 @@ class Project:
         self._running = self._settings = None
 
     def build(
-        self,
-        select: str = "package:judge_anchor",
-        progress: Progress = lambda done, total: None,
-        environment: Mapping[str, str] | None = None,
+        self, select: str = "package:judge_anchor", progress: Progress = lambda done, total: None
     ) -> Invocation:
-        """Runs the package's models, or a selection, and raises if any fails. `environment` is for
-        env_var, which unlike a var does not have dbt parse the whole project again."""
-        with contextlib.ExitStack() as stack:
-            for name, value in (environment or {}).items():
-                os.environ[name] = value
-                stack.callback(os.environ.pop, name)
-            return self._engine().build(select, progress)
+        """Runs the package's models, or a selection, and raises if any fails."""
+        return self.engine().build(select, progress)
 
     def operation(self, macro: str, **arguments: Any) -> Invocation:
         """Runs one of the package's macros, and raises if it fails."""
-        return self._engine().operation(macro, arguments)
+        return self.engine().operation(macro, arguments)
 
     def settings(self) -> dict[str, Any]:
         """The checked settings by short name, with their defaults. Times are datetimes in UTC."""
-        self._settings = self._settings or self._engine().settings()
+        self._settings = self._settings or self.engine().settings()
         return dict(self._settings)
 
     def marts(self) -> list[str]:
         """The package's marts, by their names after judge_anchor__."""
         prefix = "judge_anchor__"
         return sorted(
-            n.removeprefix(prefix) for n in self._engine().models() if n.startswith(prefix)
+            n.removeprefix(prefix) for n in self.engine().models() if n.startswith(prefix)
         )
 
     def warehouse(self) -> contextlib.AbstractContextManager[Warehouse]:
         """A connection to the target. Build nothing while it is open."""
-        return self._engine().warehouse()
+        return self.engine().warehouse()
 
-    def _engine(self) -> Engine:
+    def engine(self) -> Engine:
         self._running = self._running or self._embedded() or self._dbt()
         return self._running
 

@@ -50,6 +50,14 @@ def read_breaks(reader: Reader, flips: str) -> Breaks:
     return Breaks(**found, worst=worst)
 
 
+def earlier_pass_rate(flip: Row) -> float:
+    """What a flip is from: the earlier answer as the later judge scored it, if it did."""
+    rescored = flip.get("rescored_pass_rate")
+    return float(
+        flip["previous_pass_rate"] if rescored is None or flip["cause"] == "judge" else rescored
+    )
+
+
 def of_release(reader: Reader, step: Row) -> str:
     where = reader.matching(step | {"release": step["label"]}, "app", "rubric", "release")
     return f"select * from {reader.relation('release_flips')} where {where}"

@@ -1,24 +1,51 @@
-"""Reads the steps from a base to its candidates, and builds those that no mart holds."""
+"""Holds candidates against a base, by the package's own models, and writes nothing."""
 
-import json
-from collections.abc import Mapping, Sequence
+import contextlib
+import dataclasses
+import functools
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from judge_anchor._engine import private
 from judge_anchor._engine.project import Project
 from judge_anchor._engine.running import check_built, unfinished_load
 from judge_anchor._engine.warehouse import Row, Warehouse
 from judge_anchor._findings import cases, repeats
 from judge_anchor._findings.comparison import Compared, Limits
-from judge_anchor._findings.pairing import WINS, Pair, find_pairs
-from judge_anchor._findings.reading import Reader, reading
+from judge_anchor._findings.pairing import COMPARISONS, WINS, Pair, find_pairs
+from judge_anchor._findings.reading import Reader, Selection
 from judge_anchor.errors import BadInput, Unfinished
 
-STEPS = "int_judge_anchor__steps"
+FINDINGS = "int_judge_anchor__findings"
+WIN_FINDINGS = "int_judge_anchor__win_findings"
+BEATEN = "int_judge_anchor__beaten_candidates"
+FLIPS = "judge_anchor__release_flips"
 PROBLEMS = "judge_anchor__input_problems"
-NEEDED = ["+int_judge_anchor__splits", "+int_judge_anchor__case_flips"]
-# The models that depend on who is compared, and all that a comparison reads.
-SPLITS = " ".join(f"int_judge_anchor__comparisons+,{models}" for models in NEEDED)
-ALL = f"{' '.join(NEEDED)} +{WINS} +{PROBLEMS} +int_judge_anchor__noise judge_anchor__reliability"
-FLIP_COUNTS = {"broken_count": "pass_to_fail", "fixed_count": "fail_to_pass"}
+RELIABILITY = "judge_anchor__reliability"
+PAIRS = "fct_judge_anchor__pairs"
+SETS = "fct_judge_anchor__sets"
+# The models that depend on the gate's limits, and on all that is compared at once.
+DECIDING = (FINDINGS, WIN_FINDINGS, BEATEN)
+READ = (*DECIDING, FLIPS, RELIABILITY)
+
+SHIFTS = ("total", "judge", "mix", "product", "within_segment")
+STEP_COLUMNS = f"""
+    app, rubric, metric, label as release, previous_label as previous_release,
+    previous_judge_versions, judge_versions, previous_scored_count, scored_count, unscored_count,
+    pair_count, baseline_rate as previous_rate, raw_rate as observed_rate, unit,
+    {", ".join(f"{name}_shift{end}" for name in SHIFTS for end in ("", "_se", "_lower", "_upper"))},
+    unattributed_shift, evidence, is_open, shared_case_count, missing_case_count, new_case_count,
+    finding, is_judge_unnamed, cases_needed, source_rate, shared_lower, shared_upper,
+    detectable_loss, decision, gate, gate_rank, decision = 'fail' as is_loss, headline, anchor_set,
+    missing_versions, summary, caveats, status, is_lacking"""
+SEGMENT_COLUMNS = """
+    app, rubric, metric, label as release, part as segment, baseline_rate as previous_rate,
+    raw_rate as observed_rate, product_shift, product_shift_se, product_shift_lower,
+    product_shift_upper, shared_lower, shared_upper, finding, decision = 'fail' as is_loss"""
+WIN_COLUMNS = """
+    app, rubric, judge_version, release, against, case_count, missing_case_count, win_rate,
+    win_rate_se, win_rate_lower, win_rate_upper, position_bias, position_bias_se,
+    position_bias_lower, position_bias_upper, order_disagreement_rate, cases_needed, finding,
+    shared_lower, shared_upper, decision, gate, gate_rank, headline, summary, status"""
 
 
 def compare(
@@ -39,13 +66,11 @@ def compare(
             "the candidate: judge-anchor compare RELEASE."
         )
     with project.warehouse() as warehouse:
-        warehouse.require("judge_anchor__release_flips")
+        warehouse.require(FLIPS)
         pairs = find_pairs(project, warehouse, candidates, against, app)
-        is_built = _are_steps(warehouse, pairs)
-    if not is_built:
-        # This adds the pairs to the private tables. No ledger or mart changes.
-        _build(project, SPLITS, *_one_base(pairs))
-    return _read(project, pairs, "release" if is_built else "comparison", limits or Limits(), notes)
+    limits = limits or Limits()
+    with held_against(project, pairs, limits) as reader:
+        return _read(reader, pairs, limits, notes)
 
 
 def compare_loaded(
@@ -56,8 +81,8 @@ def compare_loaded(
     app: str | None,
     notes: list[str],
 ) -> Compared:
-    """The same in a project of which nothing is built yet."""
-    _build(project, ALL, against, candidates)
+    """The same in a scratch folder, of which nothing is built yet."""
+    private.prepare(project, [COMPARISONS, *DECIDING], [*READ, WINS, PROBLEMS])
     with project.warehouse() as warehouse:
         pairs = find_pairs(project, warehouse, candidates, against, app)
         problems = warehouse.query(f"""
@@ -68,52 +93,99 @@ def compare_loaded(
         f"Input problem: {row['problem']}, in {row['row_count']:,} rows, such as {row['example']}."
         for row in problems
     ]
-    return _read(project, pairs, "comparison", limits, notes)
+    with held_against(project, pairs, limits, has_files=True) as reader:
+        return _read(reader, pairs, limits, notes)
 
 
-def _build(project: Project, select: str, base: str, candidates: Sequence[str]) -> None:
-    compared = {"JUDGE_ANCHOR_COMPARED_RELEASES": json.dumps([base, *candidates])}
-    project.build(select, environment=compared)
+@contextlib.contextmanager
+def held_against(
+    project: Project,
+    pairs: list[Pair],
+    limits: Limits,
+    wanted: Collection[str] = READ,
+    has_files: bool = False,
+) -> Iterator[Reader]:
+    """Reads the `wanted` models as they are with each candidate held against its base."""
+    with project.warehouse() as warehouse:
+        is_stored = not (has_files or limits.randomised) and _are_stored(warehouse, pairs)
+    compared = dataclasses.asdict(limits) | {
+        "segment_tolerance": limits.allowed_in_segment,
+        "pairs": [pair._asdict() for pair in pairs],
+        "has_files": has_files,
+    }
+    first = DECIDING if is_stored else (COMPARISONS, *DECIDING)
+    question = private.Question(compared, first, wanted, functools.partial(_rows, pairs))
+    settings = project.settings()
+    with private.answering(project, question) as warehouse:
+        yield Reader(project, warehouse, settings, Selection())
 
 
-def _read(
-    project: Project, pairs: list[Pair], kind: str, limits: Limits, notes: list[str]
-) -> Compared:
-    printed = project.operation(
-        "_print_compare_queries",
-        tolerance=limits.tolerance,
-        max_missing=limits.max_missing,
-        limits=dict(limits.measures),
-    ).printed
-    with reading(project) as reader:
-        literal = reader.warehouse.literal
-        wanted = " union all ".join(
-            f"select {literal(pair.app)} as wanted_app, '{kind}' as wanted_kind, "
-            f"{literal(pair.candidate)} as wanted_label, {literal(pair.base)} as wanted_base"
-            for pair in pairs
+def _are_stored(warehouse: Warehouse, pairs: list[Pair]) -> bool:
+    """Whether the marts hold every rubric of each candidate against its base."""
+    rows = warehouse.query(
+        f"select app, previous_label, label from {warehouse.relation(COMPARISONS)} "
+        f"where basis = 'release' and {_is_candidate(warehouse, pairs, 'label')}"
+    )
+    return all(Pair(*row.values()) in pairs for row in rows)
+
+
+def _is_candidate(warehouse: Warehouse, pairs: list[Pair], column: str) -> str:
+    literal = warehouse.literal
+    each = (f"app = {literal(pair.app)} and {column} = {literal(pair.candidate)}" for pair in pairs)
+    return f"({' or '.join(each)})"
+
+
+def _rows(pairs: list[Pair], warehouse: Warehouse, model: str, columns: Collection[str]) -> str:
+    """Which of a stored table's rows the comparison reads."""
+    names = {name for pair in pairs for name in (pair.base, pair.candidate)}
+    releases = ", ".join(map(warehouse.literal, sorted(names)))
+    if "comparison_id" in columns:
+        is_candidate = _is_candidate(warehouse, pairs, "label")
+        return f"""comparison_id in (select stored.comparison_id
+            from {warehouse.relation(COMPARISONS)} as stored
+            where basis = 'release' and {is_candidate})"""
+    if "label" in columns and "basis" in columns:
+        return f"basis = 'release' and label in ({releases})"
+    if "anchor_set" in columns and model != PAIRS:
+        return f"""anchor_set in (
+            select sets.anchor_set from {warehouse.relation(SETS)} as sets
+            where sets.release is null or sets.release in ({releases})
+            union all
+            select pairs.anchor_set from {warehouse.relation(PAIRS)} as pairs)"""
+    is_of_releases = model in (FLIPS, RELIABILITY, "fct_judge_anchor__score_counts")
+    return f"release in ({releases})" if is_of_releases else "1 = 1"
+
+
+def _read(reader: Reader, pairs: list[Pair], limits: Limits, notes: list[str]) -> Compared:
+    warehouse = reader.warehouse
+    findings, order = warehouse.relation(FINDINGS), "order by app, rubric, metric desc, label"
+    rows = reader.query(f"select {STEP_COLUMNS} from {findings} where part = '' {order}")
+    steps = [row for row in rows if not row.pop("is_lacking")]
+    _check_measures(steps, limits.measures)
+    wins = []
+    if warehouse.exists(WIN_FINDINGS):
+        wins = reader.query(
+            f"select {WIN_COLUMNS} from {warehouse.relation(WIN_FINDINGS)} "
+            "order by app, rubric, judge_version, release"
         )
-        sql = {
-            name: f"with wanted as ({wanted}) select * from ({query}) as found"
-            for name, query in json.loads(printed[-1]).items()
-        }
-        steps = reader.query(f"{sql['steps']} order by app, rubric, metric desc, release")
-        _check_measures(steps, limits.measures)
-        order = "order by app, rubric, judge_version, release"
-        wins = reader.query(f"{sql['wins']} {order}") if reader.warehouse.exists(WINS) else []
-        candidates = {(pair.app, pair.candidate) for pair in pairs}
-        flaky = [r for r in repeats.reliability(reader) if (r["app"], r["release"]) in candidates]
-        return Compared(
-            pairs=pairs,
-            limits=limits,
-            alpha=reader.settings["alpha"],
-            steps=_with_flip_counts(reader, steps, sql["flips"]),
-            win_rates=wins,
-            unscored=_unscored(reader.warehouse, pairs, steps, wins),
-            breaks=cases.read_breaks(reader, sql["flips"]),
-            repeats=flaky,
-            next_steps=reader.advice.for_comparison(steps),
-            notes=notes,
-        )
+    is_candidate = _is_candidate(warehouse, pairs, "release")
+    flips = f"select * from {warehouse.relation(FLIPS)} where {is_candidate}"
+    return Compared(
+        pairs=pairs,
+        limits=limits,
+        alpha=reader.settings["alpha"],
+        steps=_with_counts(reader, steps, flips),
+        segments=reader.query(
+            f"select {SEGMENT_COLUMNS} from {findings} where part <> '' and not is_lacking "
+            f"{order}, part"
+        ),
+        win_rates=wins,
+        lacking=[row for row in rows if row not in steps and row["metric"] == "pass_rate"],
+        breaks=cases.read_breaks(reader, flips),
+        repeats=repeats.reliability(reader, is_candidate),
+        next_steps=reader.advice.for_comparison(steps),
+        notes=notes,
+    )
 
 
 def _check_measures(steps: list[Row], limits: Mapping[str, float]) -> None:
@@ -126,55 +198,24 @@ def _check_measures(steps: list[Row], limits: Mapping[str, float]) -> None:
             )
 
 
-def _with_flip_counts(reader: Reader, steps: list[Row], flips: str) -> list[Row]:
-    key = ("app", "rubric", "release")
+def _with_counts(reader: Reader, steps: list[Row], flips: str) -> list[Row]:
+    """Each step with the cases that it broke and fixed, and whether it is a contender."""
     rows = reader.query(f"""
         select app, rubric, release, flip, count(*) as flip_count from ({flips}) as flips
         where {cases.IS_REAL} group by app, rubric, release, flip""")
-    counts = {(*map(row.get, key), row["flip"]): row["flip_count"] for row in rows}
-    return [
-        step | {n: counts.get((*map(step.get, key), flip), 0) for n, flip in FLIP_COUNTS.items()}
-        for step in steps
-    ]
+    counts = {tuple(row.values())[:-1]: row["flip_count"] for row in rows}
+    beaten = set()
+    if reader.warehouse.exists(BEATEN):
+        query = f"select app, rubric, label, metric from {reader.warehouse.relation(BEATEN)}"
+        beaten = {tuple(row.values()) for row in reader.query(query)}
 
+    def counted(step: Row) -> Row:
+        key = step["app"], step["rubric"], step["release"]
+        is_ranked = step["finding"] and not step["unit"]
+        return step | {
+            "is_contender": (*key, step["metric"]) not in beaten if is_ranked else None,
+            "broken_count": counts.get((*key, "pass_to_fail"), 0),
+            "fixed_count": counts.get((*key, "fail_to_pass"), 0),
+        }
 
-def _are_steps(warehouse: Warehouse, pairs: list[Pair]) -> bool:
-    """Whether every rubric of each candidate already steps from its base."""
-    rows = warehouse.query(
-        f"select app, previous_label, label from {warehouse.relation(STEPS)} "
-        "where basis = 'release'"
-    )
-    bases = {(pair.app, pair.candidate): pair.base for pair in pairs}
-    steps = (row for row in rows if (row["app"], row["label"]) in bases)
-    return all(row["previous_label"] == bases[row["app"], row["label"]] for row in steps)
-
-
-def _one_base(pairs: list[Pair]) -> tuple[str, list[str]]:
-    """Pairs that are no steps are built for all apps at once."""
-    if len({pair.base for pair in pairs}) > 1:
-        found = "; ".join(f"{app}: {later} against {base}" for app, base, later in pairs)
-        raise BadInput(
-            f"The apps' newest releases differ ({found[:500]}). Name two releases, as RELEASE "
-            "--against RELEASE, or give --app."
-        )
-    return pairs[0].base, list(dict.fromkeys(pair.candidate for pair in pairs))
-
-
-def _unscored(
-    warehouse: Warehouse, pairs: list[Pair], steps: list[Row], wins: list[Row]
-) -> list[tuple[Pair, str | None]]:
-    """Each rubric that a base was scored on and its candidate was not. The rubric is None where the
-    two share none."""
-    rows = warehouse.query(
-        f"select app, rubric, label from {warehouse.relation(STEPS)} where basis = 'release' "
-        "and scored_count > 0 and judge_versions <> '(none)' order by rubric"
-    )
-    lacking: list[tuple[Pair, str | None]] = []
-    for pair in pairs:
-        own = [s for s in steps if (s["app"], s["release"]) == (pair.app, pair.candidate)]
-        if any(step["previous_release"] is not None and not step["unit"] for step in own):
-            scored = (r["rubric"] for r in rows if (r["app"], r["label"]) == (pair.app, pair.base))
-            lacking += [(pair, name) for name in scored if all(s["rubric"] != name for s in own)]
-        elif not any((row["app"], row["release"]) == (pair.app, pair.candidate) for row in wins):
-            lacking.append((pair, None))
-    return lacking
+    return list(map(counted, steps))

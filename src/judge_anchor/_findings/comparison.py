@@ -1,4 +1,4 @@
-"""What a comparison found, what the gate makes of it, and what would settle the rest."""
+"""What a comparison found, and what would settle the rest. Its worst row decides."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,28 +9,39 @@ from judge_anchor._findings.advice import Step
 from judge_anchor._findings.cases import Breaks
 from judge_anchor._findings.pairing import Pair
 from judge_anchor._findings.repeats import flakiness
-from judge_anchor._findings.splits import Split, Urgency, rubric_name, worst_first
-from judge_anchor._wording import Quote, counted, first_few, percent, points, words
+from judge_anchor._findings.splits import Split, Urgency, quoted_headline, rubric_name, worst_first
+from judge_anchor._wording import Quote, first_few, words
 from judge_anchor.errors import TRIPPED, BadInput, Unfinished
 
-# The gate's rules. The first that applies to any rubric decides.
-RULES = ["loss", "unknown", "missing_cases", "too_few_cases", "pass"]
+EXIT_CODES = {"fail": TRIPPED, "undecided": Unfinished.exit_code, "pass": 0}
 MAX_MISSING = 0.05
+SEGMENT_TOLERANCE = 0.05
 
 
 @dataclass(frozen=True)
 class Limits:
-    """`measures` gives how much worse each one that is gated may get, in its unit."""
+    """`measures` gives how much worse each one that is gated may get, in its unit.
+    `randomised` says that the traffic was split between the two sides at random."""
 
     tolerance: float = 0
     max_missing: float = MAX_MISSING
     measures: Mapping[str, float] = field(default_factory=dict)
+    segment_tolerance: float | None = None
+    randomised: bool = False
+
+    @property
+    def allowed_in_segment(self) -> float:
+        """Unless it is given, a segment may lose as much as the whole may."""
+        given = self.segment_tolerance
+        return max(SEGMENT_TOLERANCE, self.tolerance) if given is None else given
 
     def __post_init__(self) -> None:
-        if not 0 <= self.tolerance < 1:
-            raise BadInput(
-                f"The tolerance is {self.tolerance}. Give a share from 0 to 1: 0.02 is 2 points."
-            )
+        shares = {"tolerance": self.tolerance, "segment tolerance": self.allowed_in_segment}
+        for name, share in shares.items():
+            if not 0 <= share < 1:
+                raise BadInput(
+                    f"The {name} is {share}. Give a share from 0 to 1: 0.02 is 2 points."
+                )
         if not 0 <= self.max_missing <= 1:
             raise BadInput(
                 f"--max-missing is {self.max_missing}. Give a share from 0 to 1: 0.05 is 5%."
@@ -42,16 +53,17 @@ class Limits:
 
 @dataclass(frozen=True, repr=False)
 class Compared:
-    """`steps` has a row for each app, candidate, rubric and metric, and `win_rates` one for each
-    judge of pairs. `unscored` lists the rubrics that only a base was scored on, with None where the
-    two share no rubric. `repeats` are rows of the mart reliability."""
+    """`steps` has a row for each app, candidate, rubric and metric, `segments` one for each of
+    their segments, and `win_rates` one for each judge of pairs. `lacking` has a step for each
+    rubric that only a base was scored on. `repeats` are rows of the mart reliability."""
 
     pairs: list[Pair]
     limits: Limits
     alpha: float
     steps: list[Row]
+    segments: list[Row]
     win_rates: list[Row]
-    unscored: list[tuple[Pair, str | None]]
+    lacking: list[Row]
     breaks: Breaks
     repeats: list[Row]
     next_steps: list[Step]
@@ -65,7 +77,7 @@ class Compared:
     def splits(self) -> list[Split]:
         """In the order of the gate's rules."""
         splits = worst_first(Split(s, s["previous_release"], s["release"]) for s in self.steps)
-        return sorted(splits, key=lambda split: RULES.index(split.row["gate"]))
+        return sorted(splits, key=lambda split: split.row["gate_rank"])
 
     @property
     def ranking(self) -> list[Split]:
@@ -81,26 +93,40 @@ class Compared:
         return sorted(splits, key=place)
 
     @property
+    def unmatched(self) -> list[Pair]:
+        """The pairs that were scored on no rubric in common."""
+        found = [step for step in self.steps if step["previous_release"] and not step["unit"]]
+        compared = {(row["app"], row["release"]) for row in found + self.win_rates}
+        return [pair for pair in self.pairs if (pair.app, pair.candidate) not in compared]
+
+    @property
+    def worst(self) -> Row | None:
+        """The row that decides. There is none where a pair has nothing to decide on."""
+        rows = [*(split.row for split in self.splits), *self.win_rates, *self.lacking]
+        worst = min(rows, key=lambda row: row["gate_rank"], default=None)
+        return worst if worst and (worst["decision"] == "fail" or not self.unmatched) else None
+
+    @property
+    def decision(self) -> str:
+        return self.worst["decision"] if self.worst else "undecided"
+
+    @property
     def gate(self) -> str:
-        """The rule that decides. A rubric that a candidate lacks has all its cases missing."""
-        rules = {row["gate"] for row in self.steps + self.win_rates}
-        for _, rubric in self.unscored:
-            if rubric is None or self.limits.max_missing < 1:
-                rules.add("missing_cases" if rubric else "unknown")
-        return min(rules, key=RULES.index, default="unknown")
+        """The rule that decides."""
+        return self.worst["gate"] if self.worst else "unknown"
 
     @property
     def has_loss(self) -> bool:
         """Whether there is a loss that noise and the tolerance do not explain."""
-        return self.gate == "loss"
+        return self.decision == "fail"
 
     @property
     def outcome(self) -> Literal["loss", "unknown", "no_loss"]:
-        return "loss" if self.has_loss else "no_loss" if self.gate == "pass" else "unknown"
+        return "loss" if self.has_loss else "no_loss" if self.decision == "pass" else "unknown"
 
     @property
     def exit_code(self) -> int:
-        return {"loss": TRIPPED, "unknown": Unfinished.exit_code, "no_loss": 0}[self.outcome]
+        return EXIT_CODES[self.decision]
 
     @property
     def broken_count(self) -> int:
@@ -120,76 +146,70 @@ class Compared:
         return [step.code for step in self.next_steps]
 
     def headline(self, quote: Quote = str) -> str:
-        if self.gate == "pass":
-            return self._passing(quote)
-        for split in (split for split in self.splits if split.row["gate"] == self.gate):
-            subject = f", {split.subject(quote)}" * (len(self.steps) > len(self.candidates))
-            return f"{split.sides(quote)}{subject}: {self._reason(split, quote)}."
-        for row in (row for row in self.win_rates if row["gate"] == self.gate):
-            sides = f"{quote(row['release'])} against {quote(row['against'])}"
-            return f"{sides}, {rubric_name(row, quote)}: {_win_reason(row)}."
-        reason = "the two share no rubric" if self.gate == "unknown" else "a rubric has no scores"
-        return f"{self._sides(quote)}: undecided, as {reason}."
+        """The decision, and the words of the row that it rests on: for a pass, the best gain."""
+        if not (row := self.worst):
+            return f"{self._sides(quote)}: undecided. The two share no rubric."
+        if self.decision != "pass":
+            base = row.get("against") or row["previous_release"]
+            sides = f"{quote(row['release'])} against {quote(base)}{self._subject(row, quote)}"
+            return f"{sides}: {self.decision}. {quoted_headline(row, quote)}"
+        gains = (split.row for split in self.ranking if split.urgency == Urgency.GAIN)
+        row, tolerance = next(gains, row), self.limits.tolerance
+        allowed = f" and the tolerance of {100 * tolerance:g} points" if tolerance else ""
+        said = f"{self._sides(quote)}: pass, with no product loss beyond noise{allowed}."
+        who = f", {quote(row['release'])}" if self.candidates[1:] else ""
+        where = f"{who}{self._subject(row, quote)}".removeprefix(", ")
+        return " ".join(
+            filter(None, [said, where and f"For {where}:", quoted_headline(row, quote)])
+        )
 
     def _sides(self, quote: Quote) -> str:
         sides = self.candidates, list(dict.fromkeys(pair.base for pair in self.pairs))
         return " against ".join(first_few(names, len(names), quote, 5) for names in sides)
 
-    def _passing(self, quote: Quote) -> str:
-        tolerance = self.limits.tolerance
-        allowed = f" and the tolerance of {100 * tolerance:g} points" * (tolerance > 0)
-        proviso = ", if the judge is the same" * any(s["is_judge_unnamed"] for s in self.steps)
-        headline = f"{self._sides(quote)}: no product loss beyond noise{allowed}{proviso}."
-        for gain in (split for split in self.ranking if split.urgency == Urgency.GAIN):
-            where = f"in {gain.subject(quote)}, " * (len(self.steps) > len(self.candidates))
-            who = f"with {quote(gain.later)} " * (len(self.candidates) > 1)
-            claim = f"{where}{who}{gain.claim(quote)}"
-            return f"{headline} {claim[0].upper()}{claim[1:]}."
-        return headline
-
-    def _reason(self, split: Split, quote: Quote) -> str:
-        row = split.row
-        if self.gate == "missing_cases":
-            missing = split.missing(quote) or f"{row['unscored_count']:,} answers have no score"
-            allowed = f"{100 * self.limits.max_missing:g}%"
-            return f"undecided, as {missing}, and --max-missing allows {allowed}"
-        if self.gate == "too_few_cases":
-            size = counted(row["scored_count"], "score")
-            if split.is_paired:
-                size = counted(row["shared_case_count"], split.case_noun)
-            return (
-                f"undecided, as the estimate is {points(row['product_shift'])} points, on too few "
-                f"to be sure: {size}{split.needs}"
-            )
-        return "undecided, as " * (self.gate == "unknown") + split.claim(quote)
+    def _subject(self, row: Row, quote: Quote) -> str:
+        """The rubric, where there are several."""
+        if len(self.steps + self.win_rates + self.lacking) <= len(self.candidates):
+            return ""
+        metric = ", mean score" if row.get("metric") == "mean_score" else ""
+        return f", {rubric_name(row, quote)}{metric}"
 
     def remarks(self, quote: Quote = str) -> list[str]:
-        said = []
-        for pair, rubric in self.unscored:
-            earlier, later = quote(pair.base), quote(pair.candidate)
-            said.append(
-                f"{quote(rubric)} was not compared: it has scores in {earlier}, and not {later}."
-                if rubric
-                else f"{earlier} and {later} were scored on no rubric in common. Add the scores."
-            )
-        remedies = dict.fromkeys(
-            split.remedy for split in self.splits if split.row["gate"] != "pass"
-        )
-        return [*said, *filter(None, remedies), *(flakiness(row, quote) for row in self.repeats)]
+        unmatched = {(pair.app, pair.candidate) for pair in self.unmatched}
+        return [
+            *(
+                f"{quote(row['rubric'])} was not compared: it has scores in "
+                f"{quote(row['previous_release'])}, and not {quote(row['release'])}."
+                for row in self.lacking
+                if (row["app"], row["release"]) not in unmatched
+            ),
+            *(
+                f"{quote(pair.base)} and {quote(pair.candidate)} were scored on no rubric in "
+                "common. Add the scores."
+                for pair in self.unmatched
+            ),
+            *(flakiness(row, quote) for row in self.repeats),
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         return {
+            "decision": self.decision,
             "outcome": self.outcome,
             "gate": self.gate,
             "headline": self.headline(),
             "tolerance": self.limits.tolerance,
+            "segment_tolerance": self.limits.allowed_in_segment,
             "max_missing": self.limits.max_missing,
             "alpha": self.alpha,
             "steps": self.steps,
+            "segments": self.segments,
             "win_rates": self.win_rates,
             "unscored": [
-                {"app": pair.app, "release": pair.candidate, "rubric": rubric}
-                for pair, rubric in self.unscored
+                *(
+                    {name: row[name] for name in ("app", "release", "rubric")}
+                    for row in self.lacking
+                ),
+                *({"app": p.app, "release": p.candidate, "rubric": None} for p in self.unmatched),
             ],
             "broken_count": self.broken_count,
             "fixed_count": self.fixed_count,
@@ -199,17 +219,6 @@ class Compared:
         }
 
 
-def _win_reason(row: Row) -> str:
-    rate = f"{percent(row['win_rate'])} of {counted(row['case_count'], 'case')}"
-    return {
-        "loss": f"it is preferred less often, and wins {rate}",
-        "unknown": "undecided, as the judge has not seen both orders",
-        "missing_cases": f"undecided, as {row['missing_case_count']:,} cases have no verdict",
-        "too_few_cases": f"undecided, as it wins {rate}, too few to be sure "
-        f"(about {row['cases_needed']} would tell)",
-    }[row["gate"]]
-
-
 def label(split: Split) -> str:
     """A step's finding in a word or two, with what the gate makes of it."""
     rule = split.row["gate"]
@@ -217,4 +226,4 @@ def label(split: Split) -> str:
         return f"{split.label}, tolerated"
     if rule == "loss" and split.unit:
         return f"{split.label}, over its limit"
-    return split.label if rule in ("loss", "pass") else words(rule)
+    return split.label if rule in ("loss", "segment_loss", "pass") else words(rule)

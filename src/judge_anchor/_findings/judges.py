@@ -137,6 +137,8 @@ def rescored(runs: list[Row], quote: Quote = str) -> str:
 
 def standing_rescores(reader: Reader, period: Row) -> list[str]:
     """A sentence for each judge whose re-scores stand for a row of attribution."""
+    if not reader.warehouse.exists("int_judge_anchor__standing_runs"):
+        return []
     runs = reader.query(f"""
         select shifts.*, standing.period_start
         from {reader.relation("judge_shifts")} as shifts

@@ -9,8 +9,9 @@ from judge_anchor._engine.running import last_loaded, load_order
 from judge_anchor._engine.warehouse import Row, Warehouse
 from judge_anchor.errors import BadInput
 
-RELEASES = "int_judge_anchor__releases"
-WINS = "int_judge_anchor__win_rates"
+SUMS = "fct_judge_anchor__daily_sums"
+COMPARISONS = "int_judge_anchor__comparisons"
+WINS = "int_judge_anchor__win_estimates"
 SHOWN_RELEASES = 40
 MOST_CANDIDATES = 100
 
@@ -29,10 +30,14 @@ def find_pairs(
     app: str | None,
 ) -> list[Pair]:
     """Without names, each app's candidate is the release that was loaded last, and its base the one
-    before. A named candidate's base is the one before it in time, if there is one."""
-    if not warehouse.exists(RELEASES):
+    before. A named candidate's base is the one before it in time, if there is one. On live
+    traffic it is the one that the marts hold it against."""
+    if not warehouse.exists(SUMS):
         raise BadInput("This target has no releases yet. Run judge-anchor run or dbt run first.")
-    timed = warehouse.query(f"select * from {warehouse.relation(RELEASES)} order by release_number")
+    timed = warehouse.query(f"""
+        select app, release, min(first_created_at) as started_at from {warehouse.relation(SUMS)}
+        where role = 'output' and problem is null and release is not null group by app, release""")
+    timed.sort(key=lambda row: (row["started_at"], row["release"]))
     judged = _judged_pairs(warehouse)
     releases = _by_app(timed + judged, app)
     known = list(dict.fromkeys(itertools.chain(*releases.values())))
@@ -48,17 +53,20 @@ def find_pairs(
     if not (ordered or candidates):
         candidates = [row["release"] for row in judged if row["against"] == against]
 
-    pairs = []
+    pairs, live_bases = [], _live_bases(warehouse) if against is None else {}
     places = {name: place for place, name in enumerate(load_order(project))}
     for name, own in releases.items():
         by_time = [release for release in own if release in ordered]
         by_loading = sorted(by_time, key=lambda release: places.get(release, -1))
         # A base that is loaded again does not become a candidate.
         last = [one for one in by_loading[1:] if one == last_loaded(project) != against]
-        for candidate in dict.fromkeys(candidates or last or by_loading[-1:]):
+        newest = by_time[-1:] if any((name, one) in live_bases for one in by_time[-1:]) else []
+        for candidate in dict.fromkeys(candidates or newest or last or by_loading[-1:]):
             order = by_time if candidates and by_time[:1] != [candidate] else by_loading
             if against is not None and {candidate, against} <= {*own}:
                 pairs.append(Pair(name, against, candidate))
+            elif (name, candidate) in live_bases:
+                pairs.append(Pair(name, live_bases[name, candidate], candidate))
             elif against is None and candidate in order[1:]:
                 pairs.append(Pair(name, order[order.index(candidate) - 1], candidate))
     if not pairs or any(pair.base == pair.candidate for pair in pairs):
@@ -68,6 +76,15 @@ def find_pairs(
             f"{listed}."
         )
     return pairs
+
+
+def _live_bases(warehouse: Warehouse) -> dict[tuple[str, str], str]:
+    if not warehouse.exists(COMPARISONS):
+        return {}
+    rows = warehouse.query(f"""
+        select app, label, previous_label from {warehouse.relation(COMPARISONS)}
+        where is_live order by previous_started_at, previous_label""")
+    return {(row["app"], row["label"]): row["previous_label"] for row in rows}
 
 
 def _judged_pairs(warehouse: Warehouse) -> list[Row]:

@@ -24,7 +24,7 @@ def check(detect: float, power: float, rate: float | None) -> None:
 def read_plan(project: Project, detect: float, power: float, rate: float | None) -> list[Row]:
     query = project.operation("_print_plan_query", detect=detect, power=power, rate=rate).printed
     with project.warehouse() as warehouse:
-        is_built = rate is not None or warehouse.exists("int_judge_anchor__noise")
+        is_built = rate is not None or warehouse.exists("int_judge_anchor__case_sums")
         if is_built and (rows := warehouse.query(query[-1])):
             return rows
     raise BadInput(NO_DATA)

@@ -61,7 +61,7 @@ class Reader:
         self.advice = Advice(project, selection.period)
         self.loaded = load_order(project)
         self.end = period_end(selection.period, settings["period"]) if selection.period else None
-        self.query = functools.cache(warehouse.query)
+        self.query = functools.cache(lambda sql: list(map(_rounded, warehouse.query(sql))))
         self._has = functools.cache(warehouse.has)
 
     def has(self, mart: str) -> bool:
@@ -132,6 +132,11 @@ class Reader:
         names = ", ".join(str(row[column]) for row in reversed(known.rows)) or "none"
         more = f", and {known.left_out} more" if known.left_out else ""
         raise BadInput(f"No {column} '{shown}' in judge_anchor__{mart}. It has: {names}{more}.")
+
+
+def _rounded(row: Row) -> Row:
+    """The last digits of a sum depend on the order of its terms, which engines leave to chance."""
+    return {name: round(v, 12) + 0.0 if isinstance(v, float) else v for name, v in row.items()}
 
 
 @contextlib.contextmanager

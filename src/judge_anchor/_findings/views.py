@@ -61,7 +61,7 @@ def leading_steps(reader: Reader) -> list[Split]:
         where recency = 1
         order by app, rubric, metric desc
     """)
-    return [Split.of_step(row, reader.loaded) for row in rows]
+    return [Split.of_step(row) for row in rows]
 
 
 def leading_periods(reader: Reader) -> list[Split]:

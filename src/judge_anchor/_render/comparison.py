@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Iterator
 
 from judge_anchor._engine.warehouse import Row
+from judge_anchor._findings.cases import earlier_pass_rate
 from judge_anchor._findings.comparison import Compared, label
 from judge_anchor._findings.splits import Split, rubric_name
 from judge_anchor._render import terminal
@@ -94,7 +95,9 @@ def _step_table(compared: Compared, quote: Quote) -> Table:
         "before": lambda s: s.level(s.earlier_rate),
         "after": lambda s: s.level(s.row["observed_rate"]),
         **{part: functools.partial(_part, part) for part in parts},
-        f"{confidence(compared.alpha)} interval": lambda s: s.bounds("shared"),
+        f"{confidence(compared.alpha)} interval": lambda s: (
+            "" if s.has_few_shared_cases else s.bounds("shared")
+        ),
         "broke": lambda s: count(s.row["broken_count"]) * (s.row["metric"] == "pass_rate"),
         "fixed": lambda s: count(s.row["fixed_count"]) * (s.row["metric"] == "pass_rate"),
         "finding": label,
@@ -109,7 +112,8 @@ def _step_table(compared: Compared, quote: Quote) -> Table:
 
 
 def _part(part: str, split: Split) -> str:
-    return split.shift(split.row[f"{part}_shift"])
+    is_unpaired = split.has_few_shared_cases and part in ("mix", "product")
+    return split.shift(None if is_unpaired else split.row[f"{part}_shift"])
 
 
 def _win_table(compared: Compared, quote: Quote) -> Table:
@@ -141,7 +145,7 @@ def _cases(compared: Compared) -> list[Row]:
 def _case_table(cases: list[Row], quote: Quote) -> Table:
     rows = [["worst cases", "rubric", "before", "after", "output", "cause"]]
     for case in cases:
-        rates = map(percent, (case["previous_pass_rate"], case["pass_rate"]))
+        rates = map(percent, (earlier_pass_rate(case), case["pass_rate"]))
         name, output = (case["case_id"] or case["cluster_id"])[:80], case["output_id"][:80]
         rows.append([quote(name), rubric_name(case, quote), *rates, quote(output), case["cause"]])
     return rows

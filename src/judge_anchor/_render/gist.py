@@ -49,7 +49,7 @@ def render_gist(reader: Reader) -> str:
 
 def _blocks(reader: Reader, split: Split) -> Iterator[str]:
     row = split.row
-    yield f"### {split.headline(name)}"
+    yield f"### {split.decision.capitalize()}. {split.headline(name)}"
     known = [rate for rate in (split.earlier_rate, row["observed_rate"]) if rate is not None]
     rates = " to ".join(map(percent, known)) or "no rate"
     scores = count(row["scored_count"])
@@ -66,8 +66,6 @@ def _blocks(reader: Reader, split: Split) -> Iterator[str]:
 
 def _evidence(reader: Reader, split: Split) -> Iterator[str | None]:
     row = split.row
-    yield split.remedy
-    yield split.caveat
     where = reader.matching(row, "app" if split.is_step else "anchor_set", "rubric")
     for alarm in alarms.by_verdict(monitors.verdicts(reader, where).rows):
         yield alarm.headline(name) if alarm.is_open else None

@@ -86,10 +86,9 @@ def _rubric(row: Row) -> tuple[str, str]:
 
 def _headlines(leads: list[Split]) -> Iterator[str]:
     for split in leads[:HEADLINES]:
-        yield paragraph(f"{split.title()}: {split.headline()}")
+        yield paragraph(f"{split.title()}: {split.decision}. {split.headline()}")
     if len(leads) > HEADLINES:
         yield f"and {len(leads) - HEADLINES:,} more, below"
-    yield from map(paragraph, filter(None, dict.fromkeys(split.remedy for split in leads)))
 
 
 def _series(series: Series, alpha: float) -> str:
@@ -123,6 +122,8 @@ def _table(split: Split, alpha: float) -> str:
         return ""
     lines = [f"  {'':8}{'points':>7}   {confidence(alpha)} interval"]
     for part, meaning in {"total": "the change in the reported number", **split.meanings}.items():
+        if split.has_few_shared_cases and part in ("mix", "product"):
+            continue
         shift = f"{part}_shift"
         bounds = "" if split.row[f"{shift}_lower"] is None else interval(split.row, shift)
         lines.append(f"  {part:8}{points(split.row[shift]):>7}   {bounds:18}{meaning}")

@@ -42,8 +42,10 @@ def compare(
     *,
     against: Data | None = None,
     tolerance: float = 0,
+    segment_tolerance: float | None = None,
     max_missing: float = MAX_MISSING,
     limits: Mapping[str, float] | None = None,
+    randomised: bool = False,
     app: str | None = None,
     preferences: Data | None = None,
     config: File | Mapping[str, Any] | None = None,
@@ -54,8 +56,9 @@ def compare(
 
     Each is a release's name, a file or a DataFrame, and a dict gives candidates their names. Files
     need no folder, and are read with `run`'s arguments. `limits` gates measures, each by how much
-    worse it may get in its unit."""
-    allowed, dbt = Limits(tolerance, max_missing, limits or {}), take_dbt_options(options)
+    worse it may get in its unit. `randomised` says that live traffic was split at random."""
+    allowed = Limits(tolerance, max_missing, limits or {}, segment_tolerance, randomised)
+    dbt = take_dbt_options(options)
     given = _sides(release, "candidate")
     bases = _sides(against, "base")
     if bases[1:]:
@@ -96,6 +99,7 @@ def compare(
     if not start:
         paths = {name: side for side, name in delivery.sides.items() if isinstance(side, Path)}
         typed = {"tolerance": tolerance or None, "limits": limits, "app": app, **options}
+        typed |= {"segment_tolerance": segment_tolerance, "randomised": randomised}
         typed["max_missing"] = None if max_missing == MAX_MISSING else max_missing
         typed["encoding"] = None if delivery.encoding == "utf-8-sig" else delivery.encoding
         typed["config"] = None if isinstance(config, Mapping) else config

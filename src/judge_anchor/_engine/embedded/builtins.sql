@@ -32,8 +32,8 @@
     {% do run_query('create schema if not exists ' ~ adapter.quote(relation.schema)) %}
 {% endmacro %}
 
-{% macro list_relations() %}
-    {% set here = ' where database_name = current_database() and schema_name = ' ~ judge_anchor._quote_text(target.schema) %}
+{% macro list_relations(database) %}
+    {% set here = ' where database_name = ' ~ judge_anchor._quote_text(database) ~ ' and schema_name = ' ~ judge_anchor._quote_text(target.schema) %}
     {{ return(dict(run_query("select table_name, 'table' from duckdb_tables()" ~ here
         ~ " union all select view_name, 'view' from duckdb_views()" ~ here).rows)) }}
 {% endmacro %}

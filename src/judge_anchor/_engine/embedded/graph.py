@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -70,9 +70,25 @@ def configure(node: Node, config: Mapping[str, Any], context: dict[str, Any]) ->
             raise unknown(f"the config {key}: {value}")
 
 
-def selected(nodes: Mapping[str, Node], parents: Mapping[str, set[str]], select: str) -> set[str]:
+class Parents(dict[str, set[str]]):
+    """What each model reads. Finding out takes a rendering, so it waits until it is asked."""
+
+    def __init__(self, parse: Callable[[str], set[str]]) -> None:
+        self._parse = parse
+
+    def __missing__(self, name: str) -> set[str]:
+        return self.setdefault(name, self._parse(name))
+
+    def above(self, names: Iterable[str]) -> set[str]:
+        """The models, and all that they read."""
+        found = newest = set(names)
+        while newest := {parent for name in newest for parent in self[name]} - found:
+            found = found | newest
+        return found
+
+
+def selected(nodes: Mapping[str, Node], parents: Parents, select: str) -> set[str]:
     """As dbt's --select, for names, folders, +parents, children+, unions and intersections."""
-    children = {name: {child for child in nodes if name in parents[child]} for name in nodes}
 
     def match(term: str) -> set[str]:
         name = term.strip("+").removeprefix("package:")
@@ -83,17 +99,10 @@ def selected(nodes: Mapping[str, Node], parents: Mapping[str, set[str]], select:
         }
         if not found:
             raise unknown(f"the selection {term}")
-        upward = _reach(found, parents) if term.startswith("+") else ()
-        return {*found, *upward, *(_reach(found, children) if term.endswith("+") else ())}
+        below = (model for model in nodes if term.endswith("+") and parents.above([model]) & found)
+        return {*(parents.above(found) if term.startswith("+") else found), *below}
 
     return set().union(*(set.intersection(*map(match, t.split(","))) for t in select.split()))
-
-
-def _reach(names: set[str], edges: Mapping[str, set[str]]) -> Iterator[str]:
-    seen: set[str] = set()
-    while names := set().union(*(edges[name] for name in names)) - seen:
-        seen |= names
-        yield from names
 
 
 def _rendered(value: Any, context: dict[str, Any]) -> Any:

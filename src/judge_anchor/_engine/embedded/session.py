@@ -3,7 +3,6 @@
 import datetime as dt
 import hashlib
 import json
-import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,7 +25,8 @@ BUILTINS = Path(__file__).with_name("builtins.sql")
 @dataclass
 class Shared:
     """What the sessions on one database have in common. `own_macros` are the project's files, which
-    may override dispatched macros, and `kinds` says whether each relation is a table or a view."""
+    may override dispatched macros, and `kinds` says whether each relation is a table or a view.
+    `moved` gives the database of each model that is not in the usual one."""
 
     database: str
     schema: str
@@ -35,10 +35,11 @@ class Shared:
     nodes: dict[str, Node] = field(default_factory=dict)
     graph: dict[str, Any] = field(default_factory=dict)
     kinds: dict[str, str] = field(default_factory=dict)
+    moved: dict[str, str] = field(default_factory=dict)
     done: Invocation = field(default_factory=Invocation)
 
     def relation(self, name: str) -> Relation:
-        return Relation(self.database, self.schema, name)
+        return Relation(self.moved.get(name, self.database), self.schema, name)
 
 
 class Session:
@@ -138,8 +139,7 @@ class Session:
             "project_name": "",
             "dbt_version": "1.11",
             "execute": True,
-            "var": dbt_vars.get,
-            "env_var": os.environ.get,
+            "var": lambda name, default=None: shared.vars.get(name, default),
             "target": Known(
                 "target",
                 name="duckdb",

@@ -23,6 +23,12 @@ def _amounts(
     "--tolerance", type=float, default=0.0, help="The loss to allow; 0.02 is 2 points. Default 0."
 )
 @click.option(
+    "--segment-tolerance",
+    type=float,
+    help="The loss to allow in one segment. Default 0.05, or --tolerance if that is more.",
+)
+@click.option("--randomised", is_flag=True, help="Live traffic was split between them at random.")
+@click.option(
     "--max-missing",
     type=float,
     default=MAX_MISSING,
@@ -53,8 +59,9 @@ def command(
 
     Each is a release, or a file of results. Files need no folder, and leave none.
 
-    Exit 1 on a loss beyond noise and the tolerance. Exit 3 when that cannot be decided: the
-    product's shift is unknown, too many test cases are missing, or a large loss rests on too few.
+    Exit 1 on a loss beyond noise and the tolerance, in all or in one segment. Exit 3 when that
+    cannot be decided: the product's shift is unknown, too many test cases are missing, or a large
+    loss rests on too few.
     """
     comparison = judge_anchor.compare(
         list(candidates),

@@ -1,7 +1,6 @@
 """Candidates, repeats, pairwise verdicts and plans, against counts made here and in simulation."""
 
 import itertools
-import json
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from harness.simulated import covers
 from harness.user_project import run_command
 
 import judge_anchor
+from judge_anchor._findings import comparing
 
 IN_CI = pytest.mark.ci_only
 
@@ -32,21 +32,9 @@ def test_twelve_real_systems_give_their_exact_paired_differences():
 
 
 def each_app(project, apps, candidates):
-    """The package's own queries for compare, run on one app at a time."""
     with project.open() as opened:
-        compared = {"JUDGE_ANCHOR_COMPARED_RELEASES": json.dumps(["r0", *candidates])}
-        opened.build(
-            "+int_judge_anchor__splits +int_judge_anchor__case_flips", environment=compared
-        )
-        printed = opened.operation("_print_compare_queries", tolerance=0, max_missing=0.05).printed
-        with opened.warehouse() as warehouse:
-            for app in apps:
-                wanted = (
-                    f"select '{app}' as wanted_app, 'comparison' as wanted_kind, "
-                    f"unnest({candidates}) as wanted_label"
-                )
-                steps = json.loads(printed[-1])["steps"]
-                yield pd.DataFrame(warehouse.query(f"with wanted as ({wanted}) from ({steps})"))
+        for app in apps:
+            yield pd.DataFrame(comparing.compare(opened, candidates, "r0", app=str(app)).steps)
 
 
 @IN_CI

@@ -36,7 +36,7 @@ def test_the_split(project):
     )
     assert may.product_shift_se == pytest.approx(0.028, abs=0.0005)
     assert "+11.3 points = judge +8.0, mix +2.3, product +1.0" in may.summary
-    assert "not distinguishable from zero" in may.summary
+    assert "The judge made 8 of the 11 points. The product's +1.0 points may be" in may.summary
 
 
 def test_the_paired_test(project):

@@ -2,8 +2,9 @@
 -- of showing counts for half, and the case is the unit of the errors.
 {%- set pair = 'app, rubric, judge_version, release, against' %}
 {%- set whole = 'over (partition by ' ~ pair ~ ')' %}
+{{ judge_anchor._needs(judge_anchor._is_built('fct_judge_anchor__preferences')) }}
 with verdicts as (
-    select * from {{ ref('judge_anchor', 'fct_judge_anchor__preferences') }}
+    select * from ({{ judge_anchor._rows_of('fct_judge_anchor__preferences') }}) as preferences
     where problem is distinct from 'preference_without_pair'
 ),
 

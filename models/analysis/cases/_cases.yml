@@ -1,0 +1,62 @@
+# These tables are not built without input, and their readers then need to know their columns.
+models:
+  - name: int_judge_anchor__case_pairs
+    columns:
+      - {name: comparison_id, data_type: bigint}
+      - {name: previous_scored_count, data_type: bigint}
+      - {name: later_case_count, data_type: bigint}
+      - {name: case_key, data_type: text}
+      - {name: is_case, data_type: boolean}
+      - {name: cluster_id, data_type: text}
+      - {name: cluster_group, data_type: bigint}
+      - {name: segment, data_type: text}
+      - {name: weight, data_type: double}
+      - {name: answer_count, data_type: bigint}
+      - {name: previous_pass_value, data_type: double}
+      - {name: pass_value, data_type: double}
+      - {name: previous_score_value, data_type: double}
+      - {name: score_value, data_type: double}
+      - {name: previous_trial_count, data_type: bigint}
+      - {name: trial_count, data_type: bigint}
+      - {name: previous_passing_id, data_type: text}
+      - {name: passing_id, data_type: text}
+      - {name: previous_failing_id, data_type: text}
+      - {name: failing_id, data_type: text}
+      - {name: is_on_both_sides, data_type: boolean}
+      - {name: is_moved, data_type: boolean}
+      - {name: is_changed, data_type: boolean}
+      - {name: is_same_answer, data_type: boolean}
+      - {name: is_same_judge, data_type: boolean}
+      - {name: is_shared, data_type: boolean}
+      - {name: is_test_set, data_type: boolean}
+      - {name: is_paired, data_type: boolean}
+      - {name: has_same_judges, data_type: boolean}
+
+  - name: int_judge_anchor__case_sums
+    columns:
+      - {name: app, data_type: text}
+      - {name: rubric, data_type: text}
+      - {name: basis, data_type: text}
+      - {name: label, data_type: text}
+      - {name: case_key, data_type: text}
+      - {name: is_case, data_type: boolean}
+      - {name: cluster_id, data_type: text}
+      - {name: cluster_group, data_type: bigint}
+      - {name: segment, data_type: text}
+      - {name: last_segment, data_type: text}
+      - {name: judge_version, data_type: text}
+      - {name: last_judge_version, data_type: text}
+      - {name: input_hash, data_type: text}
+      - {name: last_input_hash, data_type: text}
+      - {name: output_hash, data_type: text}
+      - {name: last_output_hash, data_type: text}
+      - {name: answer_count, data_type: bigint}
+      - {name: weight, data_type: double}
+      - {name: pass_value, data_type: double}
+      - {name: score_value, data_type: double}
+      - {name: trial_count, data_type: bigint}
+      - {name: pass_count, data_type: bigint}
+      - {name: pass_square, data_type: double}
+      - {name: score_square, data_type: double}
+      - {name: passing_id, data_type: text}
+      - {name: failing_id, data_type: text}

@@ -1,0 +1,94 @@
+# These tables are not built without input, and their readers then need to know their columns.
+models:
+  - name: int_judge_anchor__by_replay
+    columns:
+      - {name: comparison_id, data_type: bigint}
+      - {name: metric, data_type: text}
+      - {name: part, data_type: text}
+      - {name: evidence, data_type: text}
+      - {name: is_usable, data_type: boolean}
+      - {name: product_shift, data_type: double}
+      - {name: product_variance, data_type: double}
+      - {name: product_df, data_type: double}
+      - {name: product_t, data_type: double}
+      - {name: mix_shift, data_type: double}
+      - {name: within_segment_shift, data_type: double}
+      - {name: mix_variance, data_type: double}
+      - {name: within_segment_variance, data_type: double}
+      - {name: mix_t, data_type: double}
+      - {name: shared_case_count, data_type: bigint}
+      - {name: missing_case_count, data_type: bigint}
+      - {name: replayed_set, data_type: text}
+      - {name: replayed_at, data_type: timestamp}
+      - {name: is_judge_unnamed, data_type: boolean}
+      - {name: missing_shift, data_type: double}
+
+  - name: int_judge_anchor__by_same_cases
+    columns:
+      - {name: comparison_id, data_type: bigint}
+      - {name: metric, data_type: text}
+      - {name: part, data_type: text}
+      - {name: evidence, data_type: text}
+      - {name: is_usable, data_type: boolean}
+      - {name: product_shift, data_type: double}
+      - {name: product_variance, data_type: double}
+      - {name: product_df, data_type: double}
+      - {name: product_t, data_type: double}
+      - {name: mix_shift, data_type: double}
+      - {name: within_segment_shift, data_type: double}
+      - {name: mix_variance, data_type: double}
+      - {name: within_segment_variance, data_type: double}
+      - {name: mix_t, data_type: double}
+      - {name: shared_case_count, data_type: bigint}
+      - {name: missing_case_count, data_type: bigint}
+      - {name: new_case_count, data_type: bigint}
+      - {name: has_changed_inputs, data_type: boolean}
+      - {name: missing_shift, data_type: double}
+      - {name: same_answer_shift, data_type: double}
+
+  - name: int_judge_anchor__by_same_days
+    columns:
+      - {name: comparison_id, data_type: bigint}
+      - {name: metric, data_type: text}
+      - {name: part, data_type: text}
+      - {name: evidence, data_type: text}
+      - {name: is_usable, data_type: boolean}
+      - {name: product_shift, data_type: double}
+      - {name: product_variance, data_type: double}
+      - {name: product_df, data_type: double}
+      - {name: product_t, data_type: double}
+      - {name: mix_shift, data_type: double}
+      - {name: within_segment_shift, data_type: double}
+      - {name: mix_variance, data_type: double}
+      - {name: within_segment_variance, data_type: double}
+      - {name: mix_t, data_type: double}
+      - {name: earlier_count, data_type: bigint}
+      - {name: later_count, data_type: bigint}
+      - {name: earlier_rate, data_type: double}
+      - {name: later_rate, data_type: double}
+      - {name: unscored_shift, data_type: double}
+      - {name: split_check, data_type: text}
+
+  - name: int_judge_anchor__shared_days
+    columns:
+      - {name: comparison_id, data_type: bigint}
+      - {name: is_declared_random, data_type: boolean}
+      - {name: crossing_share, data_type: double}
+      - {name: day_start, data_type: timestamp}
+      - {name: segment, data_type: text}
+      - {name: judge_version, data_type: text}
+      - {name: cluster_group, data_type: bigint}
+      - {name: earlier_row_count, data_type: bigint}
+      - {name: later_row_count, data_type: bigint}
+      - {name: earlier_weight_sum, data_type: double}
+      - {name: later_weight_sum, data_type: double}
+      - {name: earlier_weight_square_sum, data_type: double}
+      - {name: later_weight_square_sum, data_type: double}
+      - {name: earlier_pass_sum, data_type: double}
+      - {name: later_pass_sum, data_type: double}
+      - {name: earlier_pass_square_sum, data_type: double}
+      - {name: later_pass_square_sum, data_type: double}
+      - {name: earlier_score_sum, data_type: double}
+      - {name: later_score_sum, data_type: double}
+      - {name: earlier_score_square_sum, data_type: double}
+      - {name: later_score_square_sum, data_type: double}

@@ -1,0 +1,64 @@
+"""Models built again for one question, in memory, so that the user's warehouse is only read."""
+
+import contextlib
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from judge_anchor._engine.embedded.runner import Embedded
+from judge_anchor._engine.project import Project
+from judge_anchor._engine.warehouse import Warehouse
+
+# What the package's macro _compared reads.
+COMPARED = "_judge_anchor__compared"
+
+
+@dataclass(frozen=True)
+class Question:
+    """The models from `first` on are built again, as far as those in `wanted` need them. In a dbt
+    project, `rows` says which of a table's rows they read, given its columns."""
+
+    compared: Mapping[str, Any]
+    first: Collection[str]
+    wanted: Collection[str]
+    rows: Callable[[Warehouse, str, Collection[str]], str]
+
+
+def prepare(project: Project, first: Collection[str], wanted: Collection[str]) -> None:
+    """In a scratch folder, builds what the models from `first` on read."""
+    engine = project.engine()
+    assert isinstance(engine, Embedded)
+    engine.build_models(engine.needed(wanted) - engine.between(first, wanted), lambda *_: None)
+
+
+@contextlib.contextmanager
+def answering(project: Project, question: Question) -> Iterator[Warehouse]:
+    """A warehouse in which the question's models stand in place of the stored ones."""
+    with contextlib.ExitStack() as stack:
+        engine = project.engine()
+        if not isinstance(engine, Embedded):
+            engine = stack.enter_context(contextlib.closing(_stand_in(project)))
+            _copy(project, engine, question)
+        rebuilt = engine.between(question.first, question.wanted)
+        yield stack.enter_context(engine.privately(rebuilt, {COMPARED: question.compared}))
+
+
+def _stand_in(project: Project) -> Embedded:
+    settings = project.settings() | {"stats_engine": "sql"}
+    return Embedded(Path(":memory:"), {f"judge_anchor__{n}": v for n, v in settings.items()})
+
+
+def _copy(project: Project, engine: Embedded, question: Question) -> None:
+    rebuilt = engine.between(question.first, question.wanted)
+    read = (engine.parents_of(rebuilt) | {*question.wanted}) - rebuilt
+    engine.create_empty(read)
+    with project.warehouse() as stored, stored.transaction():
+        for name in sorted(read):
+            columns = engine.columns_of(name)
+            if stored.has(name):
+                where = question.rows(stored, name, columns)
+                query = f"select {', '.join(columns)} from {stored.relation(name)} where {where}"
+                engine.insert(name, stored.stream(query))
+            else:
+                engine.drop(name)
