@@ -12,6 +12,8 @@
             'shifts', 'score_problems', 'anchor_bets', 'system_bets', 'unscored_bets', 'count_buckets', 'monitor_cells',
             'open_alarms', 'unscored_alarms',
             'label_cells',
+            'releases', 'slice_sums', 'steps', 'slice_cells', 'source_rates', 'paired_values', 'side_sums', 'intervals', 'evidence',
+            'case_counts', 'case_flips', 'win_rates',
         ],
         'fct_judge_anchor__': [
             'gone_rows', 'picked_ids',

@@ -31,7 +31,7 @@
         case when timing_variance > 0 then 'The judge moved between two re-scores, and the intervals allow for any day between them.' end,
         case when finding in ('rose', 'fell', 'better', 'worse') and not is_about_product then case
             when split_check = 'undeclared' then 'If the traffic was split at random, say so with --randomised, or in judge_anchor__randomised_releases.'
-            when {{ has_project }} and unit is null then 'To tell which, replay the inputs of the anchors: judge-anchor replay.'
+            when {{ has_project }} and unit is null then 'A replay of the inputs of the anchors tells which.'
         end end,
         case split_check
             when 'uneven_segments' then 'The split was not random: within a day, the two releases got different shares of the segments.'

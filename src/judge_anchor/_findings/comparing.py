@@ -1,5 +1,6 @@
 """Holds candidates against a base, by the package's own models, and writes nothing."""
 
+import collections
 import contextlib
 import dataclasses
 import functools
@@ -130,8 +131,10 @@ def _are_stored(warehouse: Warehouse, pairs: list[Pair]) -> bool:
 
 
 def _is_candidate(warehouse: Warehouse, pairs: list[Pair], column: str) -> str:
-    literal = warehouse.literal
-    each = (f"app = {literal(pair.app)} and {column} = {literal(pair.candidate)}" for pair in pairs)
+    literal, by_app = warehouse.literal, collections.defaultdict(list)
+    for pair in pairs:
+        by_app[literal(pair.app)].append(literal(pair.candidate))
+    each = (f"app = {app} and {column} in ({', '.join(names)})" for app, names in by_app.items())
     return f"({' or '.join(each)})"
 
 
@@ -212,8 +215,9 @@ def _with_counts(reader: Reader, steps: list[Row], flips: str) -> list[Row]:
     def counted(step: Row) -> Row:
         key = step["app"], step["rubric"], step["release"]
         is_ranked = step["finding"] and not step["unit"]
+        is_unbeaten = step["product_shift"] is not None and (*key, step["metric"]) not in beaten
         return step | {
-            "is_contender": (*key, step["metric"]) not in beaten if is_ranked else None,
+            "is_contender": is_unbeaten if is_ranked else None,
             "broken_count": counts.get((*key, "pass_to_fail"), 0),
             "fixed_count": counts.get((*key, "fail_to_pass"), 0),
         }

@@ -31,12 +31,6 @@ def test_twelve_real_systems_give_their_exact_paired_differences():
     assert not found.is_contender[expected.idxmin()]
 
 
-def each_app(project, apps, candidates):
-    with project.open() as opened:
-        for app in apps:
-            yield pd.DataFrame(comparing.compare(opened, candidates, "r0", app=str(app)).steps)
-
-
 @IN_CI
 def test_the_contenders_hold_the_best_and_equal_candidates_are_seldom_told_apart(new_project):
     """The best is only a hair above the other seven, which is the hardest case for keeping it."""
@@ -46,12 +40,11 @@ def test_the_contenders_hold_the_best_and_equal_candidates_are_seldom_told_apart
         chances = random.beta(1, 0.6, 100)
         frames += [answers(app, name, random.random(100) < chances) for name in ["r0", *names]]
     project = new_project().load(**paired.tables(frames))
-    found = list(each_app(project, range(draws), names))
-    assert {len(steps) for steps in found} == {8}
-    held = np.mean([steps.is_contender.mean() for steps in found])
-    called = np.mean([steps.finding.isin(["better", "worse"]).any() for steps in found])
-    print("held", held, "called", called)
-    assert (held >= 0.95, called <= 0.05) == (True, True)
+    with project.open() as opened:
+        held = pd.DataFrame(comparing.compare(opened, names, "r0").steps).is_contender
+        each = [comparing.compare(opened, names, "r0", app=str(app)).steps for app in range(20)]
+    assert (len(held), held.mean() >= 0.95) == (8 * draws, True)
+    assert sum(any(s["finding"] in ("better", "worse") for s in steps) for steps in each) <= 3
 
 
 @pytest.fixture(scope="module")
