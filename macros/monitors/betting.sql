@@ -25,7 +25,7 @@
 {# Aggregates gain_1 to gain_8: what each arm adds to its log wealth over the group's rows. #}
 {% macro _gains(first_payoff, second_payoff, count='1') -%}
     {%- for arm in judge_anchor._arms() %}
-    {%- set logarithm = 'ln(1 + ' ~ judge_anchor._stakes()[(arm - 1) % 4] ~ 'e0 * ' ~ (first_payoff if arm <= 4 else second_payoff) ~ ')' %}
+    {%- set logarithm = 'ln(1 + ' ~ judge_anchor._double_text(judge_anchor._stakes()[(arm - 1) % 4]) ~ ' * ' ~ (first_payoff if arm <= 4 else second_payoff) ~ ')' %}
     {{ judge_anchor._cast_as('sum(' ~ count ~ ' * ' ~ judge_anchor._billionths(logarithm) ~ ')', 'bigint') }} as gain_{{ arm }}{{ ',' if not loop.last }}
     {%- endfor %}
 {%- endmacro %}

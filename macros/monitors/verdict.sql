@@ -15,7 +15,7 @@
 {# A row of drift_verdicts in words: the verdict, where evidence is building, and what is not checked. #}
 {% macro _verdict_summary() -%}
     {%- set fell = "'Scores fell below the bar by ' || " ~ judge_anchor._date_text('system_alarm_at') %}
-    {%- set replay = "coalesce(replay_text, ' A replay tells which: judge-anchor replay.')" %}
+    {%- set replay = "coalesce(replay_text, ' A replay tells which.')" %}
     {%- set moved = "'The judge had moved on the anchors by ' || " ~ judge_anchor._date_text('judge_alarm_at') %}
     case
         when verdict is null then 'The anchor set differs from its seal, so nothing is monitored.'

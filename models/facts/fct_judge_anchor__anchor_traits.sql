@@ -32,7 +32,9 @@ anchors as (
 thirds as (
     select
         *,
-        floor(1.5e0 * (rank() {{ in_order }} - 1 + count(*) {{ in_order }}) / count(*) over (partition by {{ rubric }})) as third
+        floor(
+            {{ judge_anchor._double_text(1.5) }} * (rank() {{ in_order }} - 1 + count(*) {{ in_order }}) / count(*) over (partition by {{ rubric }})
+        ) as third
     from anchors
     where character_count is not null
 ),

@@ -86,7 +86,7 @@ bridges as (
         {{ judge_anchor._columns_of('judges', epoch) }},
         avg(later.anchor_level - earlier.anchor_level) as shift,
         -- One made-up flip is added, so that anchors which all held still do not claim to have no error.
-        (var_pop(later.anchor_level - earlier.anchor_level) + 1e0 / count(distinct later.unit_id))
+        (var_pop(later.anchor_level - earlier.anchor_level) + {{ judge_anchor.safe_ratio(1, 'count(distinct later.unit_id)') }})
         / count(distinct later.unit_id) as shift_variance
     from calibrating_judges as judges
     inner join levels as later on {{ judge_anchor._same_keys('judges', 'later', cell + ['rebased_at']) }}
