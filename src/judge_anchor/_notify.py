@@ -2,11 +2,14 @@
 
 import datetime as dt
 import hashlib
+import html
 import http.client
 import json
 import os
+import re
 import urllib.error
 import urllib.request
+from typing import Any
 
 from judge_anchor._engine.warehouse import Row
 from judge_anchor._findings.alarms import grouped
@@ -18,6 +21,8 @@ from judge_anchor.errors import BadInput, Unfinished
 VARIABLE = "JUDGE_ANCHOR_WEBHOOK"
 LEDGER = "ledger_judge_anchor__notices"
 TIMEOUT_SECONDS = 15
+# The hosts of Teams' Workflows differ by cloud and have changed, but their paths are alike.
+TEAMS_WORKFLOW = re.compile(r"/workflows/[^/]+/triggers/[^/]+/paths/invoke")
 
 
 class _NoRedirect(urllib.request.HTTPRedirectHandler):
@@ -69,8 +74,23 @@ def _alarm_ids(row: Row) -> set[str]:
     return {hashlib.sha256(key.encode()).hexdigest() for key in keys}
 
 
+def _message(address: str, text: str) -> dict[str, Any]:
+    """A Teams workflow accepts any message, and then fails on one without a card. A card's
+    text runs are shown as they are, so no name in them becomes a link."""
+    if not TEAMS_WORKFLOW.search(address):
+        return {"text": text}
+    lines = [
+        {"type": "RichTextBlock", "inlines": [{"type": "TextRun", "text": html.unescape(line)}]}
+        for line in text.splitlines()
+    ]
+    card = {"type": "AdaptiveCard", "version": "1.2", "body": lines}
+    attachment = {"contentType": "application/vnd.microsoft.card.adaptive", "content": card}
+    return {"type": "message", "text": text, "attachments": [attachment]}
+
+
 def _post(address: str, text: str) -> None:
-    body, headers = json.dumps({"text": text}).encode(), {"Content-Type": "application/json"}
+    body = json.dumps(_message(address, text)).encode()
+    headers = {"Content-Type": "application/json"}
     try:
         request = urllib.request.Request(address, body, headers | {"User-Agent": "judge-anchor"})
         urllib.request.build_opener(_NoRedirect).open(request, timeout=TIMEOUT_SECONDS).close()
