@@ -29,35 +29,40 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.11"
         update-environment: false
 
+    # The job's own Python and environment are left alone. So each step tells this Python where its
+    # shared library is, which it does not find by itself in a container.
     - name: Install judge-anchor
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
-        "$PYTHON" -m venv "$RUNNER_TEMP/judge-anchor"
-        "$RUNNER_TEMP/judge-anchor/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$PYTHON" -I -m pip install --quiet --upgrade --target "$RUNNER_TEMP/judge-anchor" "$GITHUB_ACTION_PATH"
 
     - id: compare
       name: Compare
       shell: bash
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         RESULTS: ${{ inputs.results }}
         BASELINE: ${{ inputs.baseline }}
         TOLERANCE: ${{ inputs.tolerance }}
         MAX_MISSING: ${{ inputs.max-missing }}
         OPTIONS: ${{ inputs.options }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        export PYTHONPATH="$RUNNER_TEMP/judge-anchor" PYTHONUTF8=1
         arguments=("--against=$BASELINE" "--tolerance=$TOLERANCE" "--max-missing=$MAX_MISSING")
         while IFS= read -r line; do
           [[ -z $line ]] || arguments+=("$line")
         done <<< "$OPTIONS"$'\n--\n'"$RESULTS"
         status=0
-        said=$("$RUNNER_TEMP/judge-anchor/bin/judge-anchor" compare --format markdown "${arguments[@]}" 2>&1) || status=$?
+        said=$("$PYTHON" -P -m judge_anchor compare --format markdown "${arguments[@]}" 2>&1) || status=$?
         # Indented, an error is shown as text.
         [[ $said == "### "* ]] || said=$'### judge-anchor could not compare the files\n\n    '"${said//$'\n'/$'\n    '}"
         echo "$said" >> "$GITHUB_STEP_SUMMARY"

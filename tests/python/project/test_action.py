@@ -15,10 +15,16 @@ ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 
 
 def run_action(temp, **inputs):
-    """Its last step, with this environment in place of the one that the step before installs."""
-    (temp / "judge-anchor").symlink_to(Path(sys.executable).parents[1])
+    """Its last step. As in a container, its Python starts only when told where its library is."""
+    (temp / "judge-anchor").symlink_to(ROOT / "src")
+    python = temp / "tools" / "bin" / "python"
+    python.parent.mkdir(parents=True)
+    is_found = f'[ "${{LD_LIBRARY_PATH%%:*}}" = {temp}/tools/lib ]'
+    python.write_text(f'#!/bin/sh\n{is_found} && exec {sys.executable} "$@"\n')
+    python.chmod(0o755)
     step = ACTION["runs"]["steps"][-1]
     inputs = {name: about.get("default") for name, about in ACTION["inputs"].items()} | inputs
+    inputs["python"] = python
     env = {name: inputs[value.split()[1].split(".")[1]] for name, value in step["env"].items()}
     files = {"GITHUB_STEP_SUMMARY": temp / "summary", "GITHUB_OUTPUT": temp / "output"}
     env |= os.environ | files | {"RUNNER_TEMP": temp}
@@ -45,6 +51,7 @@ def test_the_script_writes_the_summary_and_ends_as_compare_does(
 ):
     case("candidates-chained")
     shutil.copy("cand_a.csv", "it's $(touch x).csv")
+    Path("judge_anchor.py").write_text("raise SystemExit('a file of the repository ran')")
     found, summary = run_action(tmp_path, baseline="main.csv", **inputs)
     assert (found, said in summary, Path("x").exists()) == (status, True, False), summary
 
