@@ -5,7 +5,7 @@
             'live_from': {'kind': 'time'},
             'rubrics': {'kind': 'list', 'default': [], 'of': {'kind': 'text'}},
             'model': {'kind': 'text'},
-            'parameters': {'kind': 'mapping', 'default': {}, 'expected': '{temperature: 0}'},
+            'parameters': {'kind': 'mapping', 'default': {}, 'expected': '{max_completion_tokens: 500}'},
             'prompt_file': {'kind': 'text'},
             'system_prompt_file': {'kind': 'text'},
             'prompt_hash': {'kind': 'text', 'pattern': '^[0-9a-f]{64}$', 'expected': 'the 64 hex digits of the prompt\'s SHA-256'},

@@ -323,7 +323,7 @@ def test_the_advised_setting_reads_the_replies(replies, entry):
     [
         (Reply("Verdict: Excellent"), {}, "labels: {excellent: ...}"),
         (Reply("Score: 85/100"), {}, "judge_version: v2, min: ..., max: ..."),
-        (Reply("Let me", unscored_reason="cut_off"), {}, "Raise max_tokens"),
+        (Reply("Let me", unscored_reason="cut_off"), {}, "Raise max_completion_tokens in"),
         (Reply("Score: 8"), {"score_pattern": "x(y)"}, "Remove score_pattern from v2\n"),
         (Reply("I cannot tell, \x1b[2Jsorry."), {}, "No setting was found"),
     ],

@@ -23,8 +23,8 @@ def refuse_ignored_parameters(judge: Judge, address: str | None) -> None:
         raise BadInput(
             f"Anthropic's compatible endpoint ignores {' and '.join(sorted(ignored))}, so "
             f"{judge.version} would not be the judge that its parameters describe. Remove "
-            f"{'them' if len(ignored) > 1 else 'it'}: set temperature to 0 for steadier verdicts, "
-            "and ask for the reply's form in the prompt. Or call Anthropic's own API in a function."
+            f"{'them' if len(ignored) > 1 else 'it'}, and ask for the reply's form in the prompt. "
+            "Or call Anthropic's own API in a function."
         )
 
 

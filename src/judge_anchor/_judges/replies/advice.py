@@ -39,7 +39,9 @@ def _cure(
     anchor = alike[0][1]
     scale = Scale.of(rubrics, anchor.rubric, judge.version)
     if reason == "cut_off":
-        return f"Raise max_tokens or max_completion_tokens in the parameters of {judge.version}."
+        # Reasoning models refuse max_tokens, so it is named only where it is in use.
+        limit = "max_tokens" if "max_tokens" in judge.parameters else "max_completion_tokens"
+        return f"Raise {limit} in the parameters of {judge.version}."
     if reason in ("out_of_range", "other_scale"):
         return (
             f"The rubric {anchor.rubric} runs from {scale.min:g} to {scale.max:g}. Give the "
