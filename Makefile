@@ -3,8 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 EMULATOR := .venv-bqemulator
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(VENV) --constraint constraints.txt
 
-.PHONY: demo test test-more test-lowest lint bench
+.PHONY: demo test test-more test-all test-lowest lint bench
 
 demo: $(VENV)/installed
 	$(BIN)/judge-anchor demo --dbt
@@ -13,9 +14,12 @@ test: $(VENV)/installed
 	$(PYTEST)
 
 # The tests that need another engine, Chromium, a model or a fresh install, and the slow ones.
-test-more: $(VENV)/installed $(EMULATOR)/installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[engine-tests,real-judge]'
+test-more: $(VENV)/more-installed $(EMULATOR)/installed
 	$(PYTEST) -m ci_only
+
+# Both kinds in one run, so that no worker waits for the other in between.
+test-all: $(VENV)/more-installed $(EMULATOR)/installed
+	$(PYTEST) -m '' --durations 60
 
 # The same tests with each of the library's dependencies at its lower bound.
 test-lowest: $(VENV)/installed
@@ -35,7 +39,14 @@ bench: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet uv
+	$(INSTALL) --editable '.[dev]'
+	touch $@
+
+# PyTorch goes through pip, which may be set up to find a build without CUDA. That saves gigabytes.
+$(VENV)/more-installed: $(VENV)/installed
+	$(BIN)/pip install --quiet --no-deps --no-compile --constraint constraints.txt torch
+	$(INSTALL) --editable '.[engine-tests,real-judge]'
 	touch $@
 
 # BigQuery's emulator needs an older DuckDB.

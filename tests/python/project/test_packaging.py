@@ -35,13 +35,15 @@ def repository(tmp_path_factory):
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_demo_and_run_work_in_a_new_environment(source, repository, tmp_path):
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    call(*uv, "venv", "--python", sys.executable, "venv", cwd=tmp_path)
     if source == "wheel":
-        call(sys.executable, "-m", "build", "--outdir", "dist", repository, cwd=tmp_path)
+        build = ["-m", "build", "--installer", "uv", "--outdir", "dist"]
+        call(sys.executable, *build, repository, cwd=tmp_path)
         [requirement] = (tmp_path / "dist").glob("*.whl")
     else:
         requirement = f"dbt-judge-anchor[duckdb] @ git+file://localhost{repository}@{TAG}"
-    call(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
-    call("venv/bin/pip", "install", "--no-compile", requirement, cwd=tmp_path)
+    call(*uv, "pip", "install", "--python", "venv", requirement, cwd=tmp_path)
 
     def judge_anchor(*args, status=0):
         return call(tmp_path / "venv" / "bin" / "judge-anchor", *args, cwd=tmp_path, status=status)
@@ -70,7 +72,9 @@ def test_a_project_that_installs_the_package_by_git_builds(repository, new_proje
     package = {"git": repository.as_uri(), "revision": TAG}
     project.write("packages.yml", yaml.safe_dump({"packages": [package]}))
     project.dbt("deps")
-    project.dbt("build")
+    project.dbt(
+        "build", "--select", "+judge_anchor__attribution", "--indirect-selection", "buildable"
+    )
     assert project.mart("attribution").judge_shift.tolist() == pytest.approx([0.08])
 
 

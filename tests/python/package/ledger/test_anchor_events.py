@@ -50,6 +50,7 @@ def full_refresh(project):
 def top_level_full_refresh(project):
     project.config = {"models": {"+full_refresh": True}}
     project.sql("delete from outputs")
+    project.dbt("run", *FREEZE)
 
 
 def top_level_materialized(project):
@@ -93,7 +94,7 @@ def retry_of_a_failed_freeze(project):
 
 def blocked_freezes(project, count):
     """Starts runs, and holds them back until the first has written all but its seal."""
-    unfrozen(project, "--empty")
+    ledgers.drop_ledgers(project)
     project.dbt("run", *FREEZE, "--exclude", ITEMS)
     hold = f"lock table {SEALS} in share mode"
     return held_runs(project, hold, "--select", ITEMS, count=count)
@@ -108,7 +109,7 @@ def two_runs_at_once(project):
 def killed_freeze(project):
     with blocked_freezes(project, 1) as (run,):
         run.kill()
-    assert not any(ledgers.rows(project, table) for table in [*SEALED, SEALS])
+    assert not any(ledgers.ledger_rows(project).get(table) for table in [*SEALED, SEALS])
 
 
 def upstream_enum_dropped(project):
@@ -271,8 +272,6 @@ def test_no_event_is_silent(frozen, engine, name):
 
     done = event(project)
     if fix is SAME:
-        if engine == "duckdb":
-            project.dbt("run", *FREEZE)
         project.build(ledgers.TO_ATTRIBUTE)
         assert list(project.mart("anchor_sets").status) == ["intact"]
         pd.testing.assert_frame_equal(ledgers.attribution(project), attribution)
