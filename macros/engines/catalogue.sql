@@ -33,6 +33,8 @@
 {% endmacro %}
 
 
+{% macro default__stored_columns(relation) %}{% endmacro %}
+
 {% macro duckdb__stored_columns(relation) %}
     select
         tables.table_name, tables.comment as table_comment,
