@@ -14,6 +14,7 @@ from typing import Any
 
 import yaml
 
+from judge_anchor._engine.cursors import cursors_on
 from judge_anchor._engine.engine import Invocation, Progress
 from judge_anchor._engine.warehouse import VERSIONS, Model, Warehouse
 from judge_anchor._package import package_dir, version
@@ -130,11 +131,8 @@ class Dbt:
 
         with adapter.connection_named("judge_anchor"):
             with contextlib.chdir(self._dir):
-                handle = adapter.connections.get_thread_connection().handle
-            if adapter.type() == "bigquery":
-                dbapi = importlib.import_module("google.cloud.bigquery.dbapi")
-                handle = dbapi.connect(handle, prefer_bqstorage_client=False)
-            yield Warehouse(adapter.type(), handle.cursor, self.models(), exists)
+                cursor = cursors_on(adapter.connections.get_thread_connection())
+            yield Warehouse(adapter.type(), cursor, self.models(), exists)
 
     def close(self) -> None:
         """dbt-duckdb keeps its file open, and locked, until it is told otherwise."""

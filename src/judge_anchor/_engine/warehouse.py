@@ -34,6 +34,15 @@ TEXT_FROM_HEX = {
 TIMESTAMP_TYPES = {"bigquery": "datetime", "trino": "timestamp(6)"} | dict.fromkeys(
     ("spark", "databricks", "snowflake"), "timestamp_ntz"
 )
+# The name of the type of text, the rows of a JSON array of arrays, and the cell at a place from 0.
+JSON_CELLS = {
+    "trino": (
+        "varchar",
+        "unnest(cast(json_parse({}) as array(array(varchar)))) as parsed (cells)",
+        "cells[{} + 1]",
+    ),
+    "bigquery": ("string", "unnest(json_query_array({})) as cells", "json_value(cells, '$[{}]')"),
+}
 WITH_TRANSACTIONS = ("duckdb", "postgres")
 VERSIONS = "ledger_judge_anchor__versions"
 
@@ -170,8 +179,11 @@ class Warehouse:
         self, relation: str, columns: Mapping[str, str], rows: Iterable[Mapping[str, Any]]
     ) -> None:
         """Appends rows. `columns` gives each one's kind, as a ledger's properties do."""
-        if self.engine == "trino":
+        if self.engine in JSON_CELLS:
             self._insert_as_json(relation, columns, rows)
+            return
+        if self.engine == "snowflake":
+            self._insert_as_text(relation, columns, rows)
             return
         tuples = (
             f"({', '.join(self.literal(row.get(name), kind) for name, kind in columns.items())})"
@@ -180,24 +192,51 @@ class Warehouse:
         for batch in batched(tuples, STATEMENT_CHARACTERS):
             self.query(f"insert into {relation} ({', '.join(columns)}) values {batch}")
 
+    def _insert_as_text(
+        self, relation: str, columns: Mapping[str, str], rows: Iterable[Mapping[str, Any]]
+    ) -> None:
+        """Snowflake's `values` takes only constants, and gives a column's numbers one exact type
+        that may not hold them all. So every cell is hex text there, and the select reads it."""
+        types = {"text": "varchar", "timestamp": TIMESTAMP_TYPES["snowflake"]}
+        casts = ", ".join(
+            f"cast(hex_decode_string(cast({name} as varchar)) as {types.get(kind, kind)})"
+            for name, kind in columns.items()
+        )
+
+        def cell(value: Any, kind: str) -> str:
+            text = _as_text(value, kind)
+            return "null" if text is None else f"'{text.encode().hex()}'"
+
+        tuples = (
+            f"({', '.join(cell(row.get(name), kind) for name, kind in columns.items())})"
+            for row in rows
+        )
+        names = ", ".join(columns)
+        for batch in batched(tuples, STATEMENT_CHARACTERS):
+            self.query(
+                f"insert into {relation} ({names}) "
+                f"select {casts} from (values {batch}) as cells ({names})"
+            )
+
     def _insert_as_json(
         self, relation: str, columns: Mapping[str, str], rows: Iterable[Mapping[str, Any]]
     ) -> None:
-        """Trino plans each constant of a `values` list, which takes milliseconds apiece."""
-        types = {"text": "varchar", "timestamp": TIMESTAMP_TYPES["trino"]}
+        """These engines plan each constant of a `values` list, which takes milliseconds apiece."""
+        text, source, cell = JSON_CELLS[self.engine]
+        types = {"text": text, "timestamp": TIMESTAMP_TYPES[self.engine]}
+        types |= {"double": "float64"} if self.engine == "bigquery" else {}
         casts = ", ".join(
-            f"cast(cells[{place}] as {types.get(kind, kind)})"
-            for place, kind in enumerate(columns.values(), start=1)
+            f"cast({cell.format(place)} as {types.get(kind, kind)})"
+            for place, kind in enumerate(columns.values())
         )
         arrays = (
             json.dumps([_as_text(row.get(name), kind) for name, kind in columns.items()])
             for row in rows
         )
         for batch in batched(arrays, STATEMENT_CHARACTERS):
-            parsed = f"cast(json_parse({self.literal(f'[{batch}]')}) as array(array(varchar)))"
+            parsed = source.format(self.literal(f"[{batch}]"))
             self.query(
-                f"insert into {relation} ({', '.join(columns)}) "
-                f"select {casts} from unnest({parsed}) as parsed (cells)"
+                f"insert into {relation} ({', '.join(columns)}) select {casts} from {parsed}"
             )
 
     def literal(self, value: Any, kind: str = "text") -> str:

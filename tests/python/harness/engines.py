@@ -30,4 +30,4 @@ def running(engine):
     else:
         kind, server = UserProject, running_postgres()
     with server as target:
-        yield lambda folder, **settings: kind(folder, target, **settings)
+        yield lambda folder, **settings: kind(folder, target | {"threads": 4}, **settings)

@@ -43,6 +43,17 @@ def made_up_cases():
     s.traffic(MAY, [*verdicts(15, 35), *[0.25] * 10], text="A private replay")
     for output, anchor in zip(s.outputs[-60:], anchors, strict=True):
         output["replay_of"] = anchor
+
+    # A canary that is worse side by side, its rollback, and then a third release.
+    s.app("rollout")
+    for day in range(1, 10):
+        releases = ["a", "b"] if 3 <= day <= 5 else ["a"] if day <= 7 else ["c"]
+        for release in releases:
+            scores = verdicts(6, 14) if release == "b" else verdicts(16, 4)
+            for hour, half in {9: scores[::2], 15: scores[1::2]}.items():
+                s.traffic(f"2026-05-{day:02} {hour:02}:00:00", half)
+            for output in s.outputs[-20:]:
+                output["release"] = release
     return s
 
 
@@ -67,3 +78,22 @@ def scenario(*more):
     )
     anchor_sets = [EXAMPLE_SET | {"app": "default"}, *(s for p in parts for s in p.anchor_sets)]
     return tables, {"anchor_sets": anchor_sets, "as_of": "2026-05-14", "attributes": ["model"]}
+
+
+def next_day():
+    """New rows for every input."""
+    s = Scenario()
+    s.app("releases")
+    ids = s.traffic("2026-05-13 09:00:00", verdicts(3, 1), version="v2")
+    for row in s.outputs + s.scores:
+        row["output_id"] = f"next-{row['output_id']}"
+    tables = {
+        name: s.tables()[name].reindex(columns=columns.split()).astype("string")
+        for name, columns in COLUMNS.items()
+    }
+    labelled = tables["outputs"][["output_id"]]
+    shown = {"first_release": "r0", "second_release": "r1", "case_id": range(15, 15 + len(ids))}
+    return tables | {
+        "human_labels": labelled.assign(rubric="releases", score=1),
+        "preferences": pd.DataFrame(shown).assign(winner="r1", scored_at=pd.Timestamp(MAY)),
+    }

@@ -47,9 +47,9 @@ class UserProject:
         self.loaded = set()
         self.statements = []
         self.target = {
+            "threads": 1,
             **(server or {"type": "duckdb", "path": str(self.dir / "evals.duckdb")}),
             "schema": self.schema,
-            "threads": 1,
         }
         self.environment = {"PGTZ": time_zone} if time_zone and server else {}
         if time_zone and not server:

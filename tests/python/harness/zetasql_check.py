@@ -30,8 +30,6 @@ def refusals(statements, inputs):
     }
     refused = []
     for statement in statements:
-        if "generated script to merge partitions" in statement:
-            continue  # It is dbt's own, and the analyser takes no scripts.
         sql = TABLE.sub(r"\1", ALIAS.sub("int64", OPTIONS.sub("", statement)))
         catalog = CatalogBuilder("evals")
         catalog.with_builtin_functions(ZetaSQLBuiltinFunctionOptions(language_options=language))

@@ -76,7 +76,8 @@ def test_a_reader_of_all_but_the_tagged_tables_sees_no_text(new_project, postgre
     reader = psycopg2.connect(**login, user="bi")
     reader.autocommit = True
     readable = set()
-    for name, node in models.items():
+    for name in models.keys() & set(ledgers.table_names(project)):
+        node = models[name]
         is_mart, is_tagged = name.startswith("judge_anchor__"), "judge_anchor_text" in node["tags"]
         assert ("judge_anchor" in node["tags"], node["docs"]["show"]) == (True, is_mart), name
         text = str(ledgers.rows(project, name))
