@@ -9,7 +9,9 @@
         'stale_after_hours': {'kind': 'integer', 'default': 48, 'at_least': 1, 'at_most': 87600},
         'alert_severity': {'kind': 'choice', 'default': 'warn', 'choices': ['warn', 'error']},
         'acknowledgements': {'kind': 'list', 'default': [], 'of': {'kind': 'entry', 'keys': {
-            'anchor_set': {'kind': 'text', 'required': 'the name of the anchor set that alarmed'},
+            'anchor_set': {'kind': 'text'},
+            'release': {'kind': 'text'},
+            'app': {'kind': 'text'},
             'reason': {
                 'kind': 'choice',
                 'choices': ['product_fixed', 'product_accepted', 'judge_fixed', 'judge_changed', 'unscored_fixed', 'unscored_accepted'],
@@ -25,14 +27,20 @@
 {% endmacro %}
 
 
-{# The acknowledgements that are in force, checked against the anchor sets. #}
-{% macro _acknowledgements() %}
+{# The acknowledgements that are in force, checked against the anchor sets. One with a `release` concerns no monitor. #}
+{% macro _acknowledgements(with_releases=false) %}
     {% set entries = judge_anchor.setting('acknowledgements') if execute else [] %}
     {% for entry in entries %}
         {% set where = 'judge_anchor__acknowledgements[' ~ loop.index0 ~ ']' %}
         {% set named = judge_anchor._anchor_sets() | rejectattr('every') | selectattr('name', 'eq', entry.anchor_set) | list %}
         {% set is_new_level = entry.reason in ['product_accepted', 'judge_changed', 'unscored_accepted'] %}
-        {% if not named %}
+        {% if entry.release %}
+            {% if entry.anchor_set or entry['from'] or not entry.reason.startswith('product') %}
+                {% do judge_anchor._stop(where ~ ' names a release, so its reason is product_fixed or product_accepted, and it has no anchor_set or from.') %}
+            {% endif %}
+        {% elif not entry.anchor_set %}
+            {% do judge_anchor._stop(where ~ '.anchor_set is not set. Set it to the name of the anchor set that alarmed, or name the release that lost.') %}
+        {% elif not named %}
             {% do judge_anchor._refuse(where ~ '.anchor_set', entry.anchor_set, 'the name of a declared anchor set') %}
         {% elif named[0].before and entry.at <= named[0].before %}
             {% do judge_anchor._refuse(where ~ '.at', entry.at | string, 'a time after the set\'s window, which ends ' ~ named[0].before) %}
@@ -45,18 +53,19 @@
             {% do judge_anchor._stop(where ~ ' is ' ~ entry.reason ~ ', which holds for a whole rubric. Remove its segment.') %}
         {% endif %}
     {% endfor %}
-    {{ return(entries | selectattr('at', 'le', judge_anchor._as_of()) | list) }}
+    {% set in_force = entries | selectattr('at', 'le', judge_anchor._as_of()) | list %}
+    {{ return(in_force if with_releases else in_force | rejectattr('release') | list) }}
 {% endmacro %}
 
 
 {# The same, as a query. A null rubric or segment stands for all of them. #}
-{% macro _acknowledgement_rows() %}
+{% macro _acknowledgement_rows(with_releases=false) %}
     {% set rows = [] %}
-    {% for entry in judge_anchor._acknowledgements() %}
+    {% for entry in judge_anchor._acknowledgements(with_releases) %}
         {% do rows.append(dict(entry, measured_from=entry['from'], acknowledged_at=entry.at)) %}
     {% endfor %}
     {{ return(judge_anchor._literal_rows({
-        'anchor_set': 'text', 'rubric': 'text', 'segment': 'text', 'reason': 'text', 'note': 'text',
+        'anchor_set': 'text', 'release': 'text', 'app': 'text', 'rubric': 'text', 'segment': 'text', 'reason': 'text', 'note': 'text',
         'measured_from': 'timestamp', 'acknowledged_at': 'timestamp',
     }, rows)) }}
 {% endmacro %}

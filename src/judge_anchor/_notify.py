@@ -12,10 +12,10 @@ import urllib.request
 from typing import Any
 
 from judge_anchor._engine.warehouse import Row
-from judge_anchor._findings.alarms import grouped
+from judge_anchor._findings.alarms import Drift, grouped
 from judge_anchor._findings.reading import Reader
 from judge_anchor._package import FORMAT_VERSION
-from judge_anchor._render.notice import notice_text
+from judge_anchor._render.notice import notice_text, release_notice_text
 from judge_anchor.errors import BadInput, Unfinished
 
 VARIABLE = "JUDGE_ANCHOR_WEBHOOK"
@@ -38,31 +38,42 @@ def webhook() -> str:
     return address
 
 
-def notify(reader: Reader, verdicts: list[Row], address: str) -> int:
-    """Gives how many messages it posted. One holds a rubric's new alarms of one verdict."""
+def notify(reader: Reader, drift: Drift, address: str) -> int:
+    """Gives how many messages it posted. One holds a rubric's new alarms of one verdict, or
+    a release's."""
     warehouse = reader.warehouse
     if not warehouse.exists(LEDGER):
         raise BadInput(f"{LEDGER} does not exist yet. Run {reader.advice.rebuild} first.")
     ledger = warehouse.relation(LEDGER)
     posted = {row["alarm_id"] for row in warehouse.query(f"select alarm_id from {ledger}")}
-    new = [row for row in verdicts if _alarm_ids(row) - posted]
-    alarms = grouped(new, lambda row: (row["anchor_set"], row["rubric"], row["verdict"]))
-    for alarm in alarms:
+    status = reader.advice.command("status")
+    messages = [
+        (release_notice_text(lost, status), lost.rows)
+        for lost in drift.releases
+        if any(_alarm_ids(row) - posted for row in lost.rows)
+    ]
+    new = [row for row in drift.verdicts if _alarm_ids(row) - posted]
+    for alarm in grouped(new, lambda row: (row["anchor_set"], row["rubric"], row["verdict"])):
         steps = (step for step in reader.advice.for_verdict(alarm.rows) if not step.is_setting)
-        _post(address, notice_text(alarm, next(steps, None), reader.advice.command("status")))
+        messages.append((notice_text(alarm, next(steps, None), status), alarm.rows))
+    for text, alarmed in messages:
+        _post(address, text)
         now = dt.datetime.now(dt.UTC).replace(tzinfo=None)
         rows = [
             {"alarm_id": alarm_id, "posted_at": now, "format_version": FORMAT_VERSION}
-            for alarm_id in sorted(set().union(*map(_alarm_ids, alarm.rows)) - posted)
+            for alarm_id in sorted(set().union(*map(_alarm_ids, alarmed)) - posted)
         ]
         with warehouse.transaction():
             warehouse.insert(ledger, warehouse.columns(LEDGER), rows)
         posted |= {row["alarm_id"] for row in rows}
-    return len(alarms)
+    return len(messages)
 
 
 def _alarm_ids(row: Row) -> set[str]:
     """A judge's alarm is one for all of a rubric's segments. A tampered set is one each day."""
+    if "release" in row:
+        key = json.dumps([row[name] for name in ("app", "release", "rubric", "segment")])
+        return {hashlib.sha256(key.encode()).hexdigest()}
     alarms = [
         [monitor, row["segment"] if monitor != "judge" else None, row[f"{monitor}_alarm_at"]]
         for monitor in ("system", "unscored", "judge")

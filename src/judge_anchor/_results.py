@@ -117,12 +117,14 @@ class Told:
 
 @dataclass
 class Status:
-    """`verdicts` are the rows of drift_verdicts. `is_tripped` means an open alarm or a tampered
+    """`verdicts` are the rows of drift_verdicts, and `release_alarms` of that mart.
+    `is_tripped` means an open alarm or a tampered
     set, and under `strict` also a stale build or a judge that is not verified."""
 
     verdicts: list[Row]
     is_tripped: bool
     text: str
+    release_alarms: list[Row]
 
 
 def _table(warehouse: Warehouse, name: str) -> tuple[list[Row], dict[str, str]]:

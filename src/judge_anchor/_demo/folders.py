@@ -11,7 +11,7 @@ from judge_anchor._store.state import State
 from judge_anchor.errors import BadInput
 
 DEMO_DIR = "judge-anchor-demo"
-SCENARIOS = ["split", "drift", "releases", "replay"]
+SCENARIOS = ["split", "drift", "releases", "replay", "rollout"]
 
 
 def prepare(path: Path, scenario: str, dbt: bool = False) -> tuple[Folder, Delivery, Config]:
@@ -19,6 +19,7 @@ def prepare(path: Path, scenario: str, dbt: bool = False) -> tuple[Folder, Deliv
     from judge_anchor._demo.drift import write_drift_scenario
     from judge_anchor._demo.releases import write_release_scenario
     from judge_anchor._demo.replay import write_replay_scenario
+    from judge_anchor._demo.rollout import write_rollout_scenario
 
     if scenario not in SCENARIOS:
         raise BadInput(f"There is no scenario {scenario}. There are {', '.join(SCENARIOS)}.")
@@ -34,8 +35,13 @@ def prepare(path: Path, scenario: str, dbt: bool = False) -> tuple[Folder, Deliv
     # The example ends with May and re-scores monthly; by the real clock it would read as stale.
     config = Config({"as_of": "2026-06-01", "rescore_every_days": 30}, {})
     source, prefix = package_dir() / "seeds", "judge_anchor__example_"
-    writers = write_drift_scenario, write_release_scenario, write_replay_scenario
-    if write := dict(zip(SCENARIOS[1:], writers, strict=True)).get(scenario):
+    writers = {
+        "drift": write_drift_scenario,
+        "releases": write_release_scenario,
+        "replay": write_replay_scenario,
+        "rollout": write_rollout_scenario,
+    }
+    if write := writers.get(scenario):
         source, prefix = path / scenario, ""
         write(source)
         config = read_config(source / "config.yml", path)

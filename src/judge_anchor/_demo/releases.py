@@ -1,14 +1,12 @@
 """Made-up releases of a support bot, each run on the same test cases."""
 
-import csv
 import datetime as dt
 import random
 from pathlib import Path
 from typing import NamedTuple
 
-import yaml
-
-from judge_anchor._demo.drift import REASONS, SEGMENTS
+from judge_anchor._demo.drift import SEGMENTS
+from judge_anchor._demo.writing import write_files
 
 CASE_COUNT = 300
 FIRST_DAY = dt.datetime(2026, 3, 2, 9)
@@ -57,38 +55,8 @@ def write_release_scenario(folder: Path) -> None:
                 [f"{release.name}:{_case(number)}", at, release.name, _case(number), name, *texts]
             )
 
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, rows in {"outputs": outputs, "scores": scores}.items():
-        with open(folder / f"{name}.csv", "w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows(rows)
     settings = {
         "judge_anchor__anchor_sets": [{"name": "auto", "every": "release"}],
         "judge_anchor__as_of": str(FIRST_DAY + dt.timedelta(weeks=len(RELEASES) - 1, hours=6)),
     }
-    (folder / "config.yml").write_text(yaml.safe_dump(settings, sort_keys=False), encoding="utf-8")
-
-
-def _case(number: int) -> str:
-    return f"case-{number + 1:03}"
-
-
-def _moved(
-    before: list[str], moves: dict[tuple[str, str], int], chance: random.Random
-) -> list[str]:
-    after = list(before)
-    for (old, new), count in moves.items():
-        unmoved = [n for n in range(CASE_COUNT) if before[n] == after[n] == old]
-        for number in chance.sample(unmoved, count):
-            after[number] = new
-    return after
-
-
-def _verdicts(
-    release: str, qualities: list[str], judge: str, at: str, role: str
-) -> list[list[str]]:
-    reasons = REASONS | {"curt": ("The reply says nothing.", "The reply is brief.")}
-    scores = [int(quality in PASSED_BY[judge]) for quality in qualities]
-    return [
-        [f"{release}:{_case(number)}", at, str(score), judge, role, reasons[quality][score]]
-        for number, (quality, score) in enumerate(zip(qualities, scores, strict=True))
-    ]
+    write_files(folder, outputs, scores, settings)

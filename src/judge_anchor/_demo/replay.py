@@ -1,13 +1,11 @@
 """Two months of made-up tickets: the questions get easier while the product gets worse."""
 
-import csv
 import datetime as dt
 import random
 from pathlib import Path
 
-import yaml
-
 from judge_anchor._demo.drift import REASONS, SEGMENTS
+from judge_anchor._demo.writing import write_files
 
 ANCHOR_COUNT = 400
 # Each month's first day, tickets and share of hard ones. No column says which those are.
@@ -46,10 +44,6 @@ def write_replay_scenario(folder: Path) -> None:
                 answer(f"R{number:05}", REPLAYED_AT, number, is_good, of=ticket)
                 scores.append([ticket, REPLAYED_AT, int(was_good), "v1", ""])
 
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, rows in {"outputs": outputs, "scores": scores}.items():
-        with open(folder / f"{name}.csv", "w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows(rows)
     window = {"name": "jan_2026", "from": "2026-01-01", "before": "2026-02-01", "size": "all"}
     settings = {"judge_anchor__anchor_sets": [window], "judge_anchor__as_of": "2026-03-01"}
-    (folder / "config.yml").write_text(yaml.safe_dump(settings, sort_keys=False), encoding="utf-8")
+    write_files(folder, outputs, scores, settings)

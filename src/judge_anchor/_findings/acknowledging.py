@@ -13,7 +13,10 @@ REASONS = [
 
 
 def alarm_at(row: Row, reason: str) -> dt.datetime | None:
-    """When the alarm that this reason would close in a row of drift_verdicts was raised."""
+    """When the alarm that this reason would close in a row of drift_verdicts was raised. For a row
+    of release_alarms it is when the release began."""
+    if "release" in row:
+        return row["started_at"] if reason.startswith("product") else None
     at: dt.datetime | None = row["system_alarm_at"]
     if reason.startswith("judge"):
         return row["judge_alarm_at"] or (at if row["verdict"] == "judge" else None)
@@ -24,7 +27,15 @@ def entries_for(rows: list[Row], reason: str) -> list[dict[str, str]]:
     """Each starts just after the newest score. A new level counts from the alarm's last day."""
     entries: dict[tuple[str, ...], dict[str, str]] = {}
     for row in rows:
-        if since := alarm_at(row, reason):
+        since = alarm_at(row, reason)
+        if since and "release" in row:
+            entry = {key: row[key] for key in ("app", "release", "rubric", "segment") if row[key]}
+            at = row["last_scored_at"] + dt.timedelta(minutes=1)
+            whole = {key: name for key, name in entry.items() if key != "segment"}
+            if tuple(whole.values()) not in entries:
+                closing = {"reason": reason, "at": f"{at:%Y-%m-%d %H:%M}"}
+                entries[tuple(entry.values())] = entry | closing
+        elif since:
             keys = ["anchor_set", "rubric", *["segment"] * (not reason.startswith("judge"))]
             entry = {key: row[key] for key in keys} | {"reason": reason}
             if not reason.endswith("fixed"):
@@ -74,7 +85,7 @@ def block(rows: list[Row], earlier: list[Row]) -> str:
     lines = ["judge_anchor__acknowledgements:"]
     lines += [f"  {as_yaml({k: str(v) for k, v in entry.items() if v})}" for entry in earlier]
     for fixed, accepted in zip(REASONS[::2], REASONS[1::2], strict=True):
-        own = [row for row in rows if row["verdict"] != "judge" or fixed != "product_fixed"]
+        own = [row for row in rows if row.get("verdict") != "judge" or fixed != "product_fixed"]
         for one, other in zip(entries_for(own, fixed), entries_for(own, accepted), strict=True):
             lines += [f"  {as_yaml(one)}", f"  # {as_yaml(other)}"]
     return "\n".join(lines)

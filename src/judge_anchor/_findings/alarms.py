@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 
 from judge_anchor._engine.warehouse import Row
-from judge_anchor._findings import judges, people
+from judge_anchor._findings import judges, people, release_alarms
 from judge_anchor._findings.advice import Step
 from judge_anchor._findings.reading import Reader
 from judge_anchor._findings.splits import OR_ITS_INPUTS
@@ -121,26 +121,43 @@ def nearness(end: Row) -> str:
 
 @dataclass(frozen=True)
 class Drift:
-    """`verdicts` are the rows of drift_verdicts."""
+    """`verdicts` are the rows of drift_verdicts, and `live_steps` those of changes for the releases
+    that serve live traffic."""
 
     verdicts: list[Row]
+    releases: list[release_alarms.ReleaseAlarm]
+    live_steps: list[Row]
     remarks: list[str]
     next_steps: list[Step]
 
     def is_tripped(self, strict: bool) -> bool:
         rows = self.verdicts
         is_unsure = not rows or any(row["is_stale"] or not row["is_judge_verified"] for row in rows)
-        return any(row["verdict"] != "none" for row in rows) or (strict and is_unsure)
+        has_alarm = bool(self.releases) or any(row["verdict"] != "none" for row in rows)
+        return has_alarm or (strict and is_unsure)
+
+    @property
+    def release_rows(self) -> list[Row]:
+        return [row for alarm in self.releases for row in alarm.rows]
 
 
 def read_drift(reader: Reader) -> Drift:
     now = reader.settings["as_of"] or dt.datetime.now(dt.UTC).replace(tzinfo=None)
     fresh_after = now - dt.timedelta(hours=reader.settings["stale_after_hours"])
-    rows = reader.mart("drift_verdicts", "order by anchor_set, rubric, segment")
-    open_alarms = [row for row in rows if row["verdict"] not in ("none", None)]
+    releases, live_steps = release_alarms.open_alarms(reader), release_alarms.live_steps(reader)
+    rows = []
+    if reader.settings["enable_monitors"] or not live_steps:
+        rows = reader.mart("drift_verdicts", "order by anchor_set, rubric, segment")
+    open_alarms = [row for alarm in releases for row in alarm.rows]
+    open_alarms += [row for row in rows if row["verdict"] not in ("none", None)]
     closing = reader.advice.for_all_alarms(open_alarms) if open_alarms else []
+    if releases:
+        text = "Roll the release back, which closes its alarm. Or accept the loss:"
+        closing = closing or [Step(text, reader.advice.command("acknowledge", "product_accepted"))]
     return Drift(
         [_aged(row, fresh_after, reader.advice.rebuild) for row in rows],
+        releases,
+        live_steps,
         people.remarks(reader) + judges.driver_remarks(reader),
         people.waiting_labels(reader) + closing,
     )

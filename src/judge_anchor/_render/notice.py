@@ -2,6 +2,7 @@
 
 from judge_anchor._findings.advice import Step
 from judge_anchor._findings.alarms import MEANINGS, Alarm
+from judge_anchor._findings.release_alarms import ReleaseAlarm
 from judge_anchor._findings.splits import rubric_name
 from judge_anchor._wording import printable
 
@@ -18,6 +19,12 @@ def notice_text(alarm: Alarm, step: Step | None, status: str) -> str:
         what = f"{alarm.headline(_name)} {MEANINGS[row['verdict']]}"
     text, command = (step.text, step.code) if step else ("See every verdict:", status)
     return f"{subject}\n{what}\nNext: {text} {_name(command, COMMAND_CHARACTERS)}"
+
+
+def release_notice_text(alarm: ReleaseAlarm, status: str) -> str:
+    subject = f"judge-anchor: {alarm.title(_name)}."
+    step = f"Roll it back, or see how to accept the loss: {_name(status, COMMAND_CHARACTERS)}"
+    return f"{subject}\n{alarm.headline(_name)}\nNext: {step}"
 
 
 def _name(text: str, limit: int = NAME_CHARACTERS) -> str:

@@ -4,13 +4,19 @@ import itertools
 
 from judge_anchor._engine.warehouse import Row
 from judge_anchor._findings.alarms import Alarm, Drift, by_summary, is_warning
+from judge_anchor._findings.splits import Split
 from judge_anchor._render.terminal import steps
 from judge_anchor._wording import paragraph, printable
 
 
 def status_text(drift: Drift) -> str:
-    """One block per rubric, in which segments with the same finding share it."""
-    blocks = []
+    """The live releases, and then a block per rubric, which segments with one finding share."""
+    blocks = [f"{a.title()}\n{paragraph(a.headline(), '  ')}" for a in drift.releases]
+    alarmed = [(a.row["app"], a.row["release"], a.row["rubric"]) for a in drift.releases]
+    for step in map(Split.of_step, drift.live_steps):
+        if (step.row["app"], step.later, step.row["rubric"]) not in alarmed:
+            said = f"No alarm; the gate says {step.decision}. {step.headline()}"
+            blocks.append(f"{step.title()}\n{paragraph(said, '  ')}")
     for (anchor_set, rubric), rows in itertools.groupby(drift.verdicts, _rubric):
         lines = [f"{rubric}, against the anchor set {anchor_set}"]
         for alarm in sorted(by_summary(rows), key=_urgency):

@@ -80,10 +80,11 @@ def acknowledge(
         raise BadInput(f"The reason is {reason}. Give one of {', '.join(acknowledging.REASONS)}.")
     wanted = {"anchor_set": several(anchor_set or ()), "rubric": several(rubric or ())}
     wanted["segment"] = several(segment)
+    found = status(dir, **dbt)
     rows = [
         row
-        for row in status(dir, **dbt).verdicts
-        if all(row[key] in names for key, names in wanted.items() if names)
+        for row in found.verdicts + found.release_alarms
+        if all(row.get(key) in names for key, names in wanted.items() if names)
     ]
     with opened(dir, **dbt) as project:
         now = project.settings()["as_of"] or dt.datetime.now(dt.UTC).replace(tzinfo=None)

@@ -55,7 +55,8 @@ def report_text(
 
 
 def status(dir: File = ".", *, strict: bool = False, notify: bool = False, **dbt: Any) -> Status:
-    """Who drifted, as of the last build. With `notify`, each new alarm is posted once to the
+    """Who drifted, and whether a live release has lost, as of the last build.
+    With `notify`, each new alarm is posted once to the
     webhook in JUDGE_ANCHOR_WEBHOOK."""
     address = _notify.webhook() if notify else None
     with opened(dir, **dbt) as project, reading(project) as reader:
@@ -64,8 +65,8 @@ def status(dir: File = ".", *, strict: bool = False, notify: bool = False, **dbt
         drift = read_drift(reader)
         text = status_text(drift)
         if address:
-            text += f"\n\nPosted {_notify.notify(reader, drift.verdicts, address)} new alarm(s)."
-    return Status(drift.verdicts, drift.is_tripped(strict), text)
+            text += f"\n\nPosted {_notify.notify(reader, drift, address)} new alarm(s)."
+    return Status(drift.verdicts, drift.is_tripped(strict), text, drift.release_rows)
 
 
 def refresh_report(dir: File) -> None:

@@ -22,7 +22,8 @@ from judge_anchor.cli.commands.run import run_and_show
     show_default=True,
     help="split is the worked example; drift is six months that set off the monitors; releases "
     "has a real gain, a judge swap that looks like one, and a loss that a judge hides; in "
-    "replay, easier questions hide a worse product.",
+    "replay, easier questions hide a worse product; in rollout, a canary looks fine before and "
+    "after, and is worse side by side.",
 )
 @click.option("--dbt", is_flag=True, help="Build through dbt and the Python models.")
 def command(scenario: str, dir: Path, dbt: bool) -> None:
