@@ -51,6 +51,7 @@
         {{ judge_anchor._missing_sentence() }},
         case when gate = 'pass' and not {{ has_claim }} then {{ judge_anchor._mover_sentence() }} end,
         {{ judge_anchor._claim_sentence() }},
+        {{ judge_anchor._by_whom_sentence() }},
         case when gate = 'loss' and has_segment_loss then {{ judge_anchor._segment_sentence() }} end,
         case when gate <> 'pass' or {{ has_claim }} then {{ judge_anchor._mover_sentence() }} end
     {%- endset -%}
@@ -84,6 +85,7 @@
         when status = 'source_differs' then 'There is no verdict: rows have left the middle of the source.'
         when finding = 'unknown' then 'The ' || {{ products }} || 'part in this change is unknown.'
         when finding = 'changed_inputs' then 'Nothing can be said of the product: most ids stand for another input than before.'
+        when finding = 'disputed' or (is_by_people and finding <> 'missing_cases') then {{ judge_anchor._peoples_claim(grounds) }}
         when gate = 'too_few_cases'
             then 'The estimate is ' || {{ points }} || case
                 when evidence in ('same_cases', 'replay') then {{ grounds }} else ' on ' || {{ judge_anchor._counted_text('scored_count', 'score') }}
@@ -93,7 +95,7 @@
         when finding = 'no_change'
             then case when has_segment_loss then 'Over all segments, the ' else 'The ' end || {{ products }} || {{ shift('product_shift') }}
                 || ' ' || coalesce(unit, 'points') || {{ grounds }} || ' may be noise' || {{ bounds }} || '.'
-        when finding = 'missing_cases' and product_shift > 0 then 'No gain is shown: what has no score could erase it.'
+        when finding = 'missing_cases' and claimed_shift > 0 then 'No gain is shown: what has no score could erase it.'
         when finding = 'missing_cases' then 'No loss is shown: the few test cases that the two share show none.'
         when finding = 'same_answers'
             then 'The ' || {{ points }} || ' rest on answers that did not change, so it is the judge that scored differently.'

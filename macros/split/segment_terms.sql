@@ -29,6 +29,8 @@
     {{ part }}_shift_upper,
     {%- endfor %}
     unattributed_shift,
+    {{ judge_anchor._peoples_columns() | join(', ') }},
+    is_by_people,
     evidence,
     is_open,
     shared_case_count,

@@ -27,6 +27,16 @@ margins as (
     from ({{ judge_anchor._with_t('select * from tests', tail) }}) as with_t
 ),
 
+judged as (
+    select *, reach * product_shift_se as margin, coalesce(evidence = 'segments' and shared_case_count > 0, false) as has_few_shared_cases
+    from margins
+),
+
+-- Where people's shift is beyond noise, it is the claim. Otherwise the judge's is.
+claims as (
+    {{ judge_anchor._with_claims('judged', judge_anchor._peoples_shifts('tests')) }}
+),
+
 findings as (
     select
         *,
@@ -36,26 +46,35 @@ findings as (
         {%- endfor %}
         case
             when baseline_rate is null and status <> 'tampered' then null
-            when product_shift is null then 'unknown'
+            when claimed_shift is null then 'unknown'
             when has_changed_inputs then 'changed_inputs'
-            when margin is null then 'too_few'
-            when abs(product_shift) <= margin then 'no_change'
+            when claimed_margin is null then 'too_few'
+            when abs(claimed_shift) <= claimed_margin then 'no_change'
             when unit is not null then case when direction * product_shift > 0 then 'better' else 'worse' end
-            when has_few_shared_cases and (product_shift > 0 or not coalesce(shared_cases_upper < 0, false)) then 'missing_cases'
+            when has_few_shared_cases and (claimed_shift > 0 or not coalesce(shared_cases_upper < 0, false)) then 'missing_cases'
+            when is_overstated and not is_by_people then 'disputed'
             -- The answers that did not change account for most of it, and the others show nothing.
-            when rule_name = 'assumed' and same_answer_shift / product_shift > 0.5 and abs(product_shift - same_answer_shift) <= margin
+            when
+                rule_name = 'assumed' and not is_by_people
+                and same_answer_shift / nullif(product_shift, 0) > 0.5 and abs(product_shift - same_answer_shift) <= margin
                 then 'same_answers'
-            when product_shift < 0 then case when is_about_product then 'worse' else 'fell' end
+            when claimed_shift < 0 then case when is_about_product then 'worse' else 'fell' end
             -- Counted as fails, the missing cases or the added unscored answers would leave no gain.
-            when product_shift - margin <= coalesce(missing_shift, raw_rate * unscored_shift) then 'missing_cases'
+            when claimed_shift - claimed_margin <= coalesce(missing_shift, raw_rate * unscored_shift) then 'missing_cases'
             when is_about_product then 'better'
             when missing_case_count > 0 then 'missing_cases'
             else 'rose'
         end as finding
-    from (
-        select *, reach * product_shift_se as margin, coalesce(evidence = 'segments' and shared_case_count > 0, false) as has_few_shared_cases
-        from margins
-    ) as with_margins
+    from claims
+),
+
+-- A loss that people's labels do not bear out fails nothing, in the whole or in a segment.
+doubts as (
+    select
+        *,
+        count(case when is_overstated and finding not in ('worse', 'fell') and -product_shift - margin > {{ tolerance }} then 1 end)
+            over ({{ whole }}) > 0 as is_loss_in_doubt
+    from findings
 ),
 
 -- What the gate asks of each row.
@@ -65,18 +84,20 @@ losses as (
         case
             when finding is null then null
             when part = '' then {{ judge_anchor._allowed_loss() }}
-            when unit is null then {{ judge_anchor._double_text(compared.segment_tolerance) }}
+            when unit is null and not is_loss_in_doubt then {{ judge_anchor._double_text(compared.segment_tolerance) }}
         end as allowed_loss,
-        case when finding in ('worse', 'fell', 'same_answers') then -direction * product_shift - margin end as shown_loss,
-        part = '' and not is_lacking and finding in ('unknown', 'changed_inputs') as is_unknown,
+        case when finding in ('worse', 'fell', 'same_answers') then greatest(
+            -direction * claimed_shift - claimed_margin, coalesce(case when not is_overstated then -direction * product_shift - margin end, 0)
+        ) end as shown_loss,
+        part = '' and not is_lacking and (finding in ('unknown', 'changed_inputs') or (finding = 'disputed' and is_loss_in_doubt)) as is_unknown,
         case
             when part <> '' then null
             when is_lacking then 1
             else coalesce({{ judge_anchor.safe_ratio('missing_case_count', 'missing_case_count + shared_case_count') }}, unscored_shift)
         end as missing_share,
         case when part = '' and evidence = 'segments' and unit is null then -shared_cases_upper end as shared_loss,
-        case when part = '' and unit is null and finding <> 'same_answers' then -product_shift end as estimated_loss
-    from findings
+        case when part = '' and unit is null and finding not in ('same_answers', 'disputed') then -claimed_shift end as estimated_loss
+    from doubts
 ),
 
 {% set worst = 'over (' ~ whole ~ ' order by is_segment_loss desc, shown_loss desc nulls last, ' ~ judge_anchor._byte_order('part') ~ ' rows between unbounded preceding and unbounded following)' -%}

@@ -34,3 +34,14 @@ models:
       - {name: unlabelled_part, data_type: double}
       - {name: example, data_type: text}
       - {name: status, data_type: text}
+
+  - name: int_judge_anchor__human_shifts
+    columns:
+      - {name: comparison_id, data_type: bigint}
+      - {name: evidence, data_type: text}
+      - {name: metric, data_type: text}
+      - {name: human_shift, data_type: double}
+      - {name: human_variance, data_type: double}
+      - {name: favour_variance, data_type: double}
+      - {name: human_df, data_type: double}
+      - {name: human_t, data_type: double}

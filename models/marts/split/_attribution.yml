@@ -121,6 +121,33 @@ models:
       - name: within_segment_shift_upper
         data_type: *double
         description: '{{ doc("judge_anchor__upper") }}'
+      - name: human_shift
+        data_type: *double
+        description: '{{ doc("judge_anchor__human_shift") }}'
+      - name: human_shift_se
+        data_type: *double
+        description: '{{ doc("judge_anchor__se") }}'
+      - name: human_shift_lower
+        data_type: *double
+        description: '{{ doc("judge_anchor__lower") }}'
+      - name: human_shift_upper
+        data_type: *double
+        description: '{{ doc("judge_anchor__upper") }}'
+      - name: judge_favour
+        data_type: *double
+        description: '{{ doc("judge_anchor__judge_favour") }}'
+      - name: judge_favour_se
+        data_type: *double
+        description: '{{ doc("judge_anchor__se") }}'
+      - name: judge_favour_lower
+        data_type: *double
+        description: '{{ doc("judge_anchor__lower") }}'
+      - name: judge_favour_upper
+        data_type: *double
+        description: '{{ doc("judge_anchor__upper") }}'
+      - name: is_by_people
+        data_type: boolean
+        description: '{{ doc("judge_anchor__is_by_people") }}'
       - name: evidence
         data_type: string
         description: '{{ doc("judge_anchor__evidence") }}'

@@ -19,6 +19,8 @@ CLOSINGS = {
     "unscored_fixed": "Once answers are scored again, close the alarm.",
     "unscored_accepted": "Or accept the higher share of unscored answers.",
 }
+CHECK_GAIN = "A judge can favour one release. To check the gain, have people label in this page:"
+PAGE = ("--output", "labels.html", "--count", "120")
 
 
 class Step(NamedTuple):
@@ -81,6 +83,8 @@ class Advice:
         if answer["finding"] in ("rose", "fell") and answer["is_lead"] and answer["anchor_set"]:
             text = "To tell the product from its inputs, have it answer the anchors' inputs again."
             return [Step(text, self.command("replay", "--output", "replay.csv"))]
+        if answer.get("basis") == "release" and (checking := self.for_gain([answer])):
+            return checking
         if status not in ("needs_rescore", "needs_anchors", "judge_unverified"):
             return []
         finding = (
@@ -105,11 +109,24 @@ class Advice:
         commands = dict.fromkeys(command for step in waiting for command in self._rescores(step))
         return [Step(text, command) for command in commands]
 
-    def for_labels(self, sheet: Path, saved: Path | None) -> Step:
-        """`saved` is the file that a page saves. A table is filled in where it is."""
+    def for_gain(self, steps: list[Row]) -> list[Step]:
+        """The page that would check a gain. `steps` are a comparison's, or rows of changes."""
+        gain = unchecked_gain(steps)
+        if not (gain and self._project.settings()["enable_labels"]):
+            return []
+        later, earlier = (gain.get(f"{s}release") or gain[f"{s}label"] for s in ("", "previous_"))
+        app = ["--app", gain["app"]] if gain["app"] != "default" else []
+        return [Step(CHECK_GAIN, self.command("label", later, "--against", earlier, *app, *PAGE))]
+
+    def for_labels(self, sheet: Path, saved: Path | None, compared: Sequence[str] = ()) -> Step:
+        """`saved` is the file that a page saves. A table is filled in where it is. Without a
+        folder, `compared` are the arguments that compare the files."""
         text = "Next, fill in the column score from the top down, as far as you get. Then"
         if saved:
             text = f"Next, label in a browser as far as you get. Save downloads {saved}. Then"
+        if compared:
+            words = ["judge-anchor", "compare", *compared, "--labels", str(saved or sheet)]
+            return Step(f"{text}:", shlex.join(words))
         if self._project.is_own:
             return Step(f"{text}:", self.run("--labels", shlex.quote(str(saved or sheet))))
         rows = "its rows" if saved else "the filled rows, with their sheet_key,"
@@ -161,6 +178,34 @@ class Advice:
         )
         setting = Step(text, acknowledging.block(rows, self._acknowledged), True)
         return [] if self._project.is_own else [setting]
+
+
+def unchecked_gain(steps: list[Row]) -> Row | None:
+    """The largest gain of a release that rests on the judge alone, unless the gate wants more."""
+    gains = (
+        step
+        for step in steps
+        if step["finding"] in ("better", "rose") and step["human_shift"] is None
+        if not step["unit"] and step.get("basis") != "period"
+    )
+    is_passed = all(step["decision"] == "pass" for step in steps)
+    return max(gains, key=lambda step: step["product_shift"], default=None) if is_passed else None
+
+
+def for_gain_in_files(
+    steps: list[Row], files: Mapping[str, Path], options: Sequence[str]
+) -> list[Step]:
+    """`options` are those for reading the files."""
+    gain = unchecked_gain(steps)
+    if not (gain and {gain["release"], gain["previous_release"]} <= files.keys()):
+        return []
+    later, earlier = str(files[gain["release"]]), str(files[gain["previous_release"]])
+    return [
+        Step(
+            CHECK_GAIN,
+            shlex.join(["judge-anchor", "label", later, "--against", earlier, *options, *PAGE]),
+        )
+    ]
 
 
 def for_compared_files(

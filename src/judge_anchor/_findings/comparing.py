@@ -29,12 +29,15 @@ DECIDING = (FINDINGS, WIN_FINDINGS, BEATEN)
 READ = (*DECIDING, FLIPS, RELIABILITY)
 
 SHIFTS = ("total", "judge", "mix", "product", "within_segment")
+BY_PEOPLE = ("human_shift", "judge_favour")
 STEP_COLUMNS = f"""
     app, rubric, metric, label as release, previous_label as previous_release,
     previous_judge_versions, judge_versions, previous_scored_count, scored_count, unscored_count,
     pair_count, baseline_rate as previous_rate, raw_rate as observed_rate, unit,
     {", ".join(f"{name}_shift{end}" for name in SHIFTS for end in ("", "_se", "_lower", "_upper"))},
-    unattributed_shift, evidence, is_open, shared_case_count, missing_case_count, new_case_count,
+    {", ".join(f"{name}{end}" for name in BY_PEOPLE for end in ("", "_se", "_lower", "_upper"))},
+    is_by_people, unattributed_shift,
+    evidence, is_open, shared_case_count, missing_case_count, new_case_count,
     finding, is_judge_unnamed, cases_needed, source_rate, shared_lower, shared_upper,
     detectable_loss, decision, gate, gate_rank, decision = 'fail' as is_loss, headline, anchor_set,
     missing_versions, summary, caveats, status, is_lacking"""
@@ -186,7 +189,7 @@ def _read(reader: Reader, pairs: list[Pair], limits: Limits, notes: list[str]) -
         lacking=[row for row in rows if row not in steps and row["metric"] == "pass_rate"],
         breaks=cases.read_breaks(reader, flips),
         repeats=repeats.reliability(reader, is_candidate),
-        next_steps=reader.advice.for_comparison(steps),
+        next_steps=reader.advice.for_comparison(steps) or reader.advice.for_gain(steps),
         notes=notes,
     )
 

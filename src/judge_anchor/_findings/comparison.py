@@ -142,7 +142,7 @@ class Compared:
 
     @property
     def commands(self) -> list[str]:
-        """Those that would measure each unknown judge shift."""
+        """Those that would measure each unknown judge shift, or else check a gain."""
         return [step.code for step in self.next_steps]
 
     def headline(self, quote: Quote = str) -> str:
@@ -226,4 +226,6 @@ def label(split: Split) -> str:
         return f"{split.label}, tolerated"
     if rule == "loss" and split.unit:
         return f"{split.label}, over its limit"
+    if rule == "unknown" and split.row["finding"] == "disputed":
+        return split.label
     return split.label if rule in ("loss", "segment_loss", "pass") else words(rule)

@@ -15,6 +15,7 @@ MOST_TASKS = 10_000
 TASKS_A_QUERY = 2_000
 OUTPUTS = "stg_judge_anchor__outputs"
 ANCHORS = "judge_anchor__anchor_items"
+REPLAYS = "fct_judge_anchor__replays"
 
 
 class Task(NamedTuple):
@@ -34,6 +35,7 @@ class Queue:
     when_short: str
     source: str = OUTPUTS
     notes: list[str] = field(default_factory=list)
+    has_replays: bool = False
 
 
 def in_turns(rows: list[Row], *keys: str) -> list[Row]:
@@ -86,6 +88,8 @@ def with_texts(
     for start in range(0, len(queue.tasks), TASKS_A_QUERY):
         tasks = queue.tasks[start : start + TASKS_A_QUERY]
         texts = _texts(reader, queue.source, tasks, characters)
+        if queue.has_replays:
+            texts |= _replay_texts(reader, tasks, characters)
         for task in tasks:
             if len(task.output_ids) > room:
                 return kept, _notes(queue, kept, gone_count, is_short=False)
@@ -112,6 +116,23 @@ def _texts(reader: Reader, source: str, tasks: list[Task], characters: int) -> d
         order by {"anchor_set" if source == ANCHORS else "created_at"} desc
     """)
     return {row["output_id"]: row for row in rows}
+
+
+def _replay_texts(reader: Reader, tasks: list[Task], characters: int) -> dict[str, Row]:
+    """The anchors as they were frozen, and each replayed answer with its anchor's input."""
+    warehouse, anchors = reader.warehouse, _texts(reader, ANCHORS, tasks, characters)
+    ids = sorted({output_id for task in tasks for output_id in task.output_ids})
+    replays = warehouse.query(f"""
+        select output_id, replay_id, substr(output_text, 1, {characters}) as output_text
+        from {warehouse.relation(REPLAYS)}
+        where replay_id in ({", ".join(map(warehouse.literal, ids))})
+    """)
+    return anchors | {
+        row["replay_id"]: anchors[row["output_id"]]
+        | {"output_id": row["replay_id"], "output_text": row["output_text"]}
+        for row in replays
+        if row["output_id"] in anchors
+    }
 
 
 def _rows(task: Task, texts: dict[str, Row]) -> list[Row]:

@@ -117,6 +117,8 @@ def _next_release_step(answer: Answer, advice: Advice) -> Step:
                 "answers. Or declare the judge in --config, and use judge-anchor rescore.",
                 advice.run(f"FILE --release {shlex.quote(step.earlier)} --judge-version NAME"),
             )
+    if checking := advice.for_gain([step.row for step in answer.releases]):
+        return checking[0]
     if any(step.earlier for step in answer.releases):
         text = "Next, to see the cases that broke, or to fail a build on a loss:"
         return Step(text, advice.command("compare"))

@@ -26,6 +26,7 @@ FINDINGS = {
     "unknown": (Urgency.UNSURE, "unknown"),
     "changed_inputs": (Urgency.UNSURE, "other inputs"),
     "missing_cases": (Urgency.UNSURE, "missing cases"),
+    "disputed": (Urgency.UNSURE, "disputed"),
     "too_few": (Urgency.UNSURE, "too few scores"),
     "better": (Urgency.GAIN, "gain"),
     "rose": (Urgency.GAIN, "scores rose"),
@@ -187,7 +188,7 @@ def rubric_name(row: Row, quote: Quote = str) -> str:
 
 def stands_out(row: Row, estimate: str) -> bool:
     """Whether the mart's interval leaves out zero, or for the product whether a change is found."""
-    if estimate == "product_shift":
+    if estimate == "product_shift" and not row.get("is_by_people"):
         return row.get("finding") in CHANGES
     lower, upper = row.get(f"{estimate}_lower"), row.get(f"{estimate}_upper")
     return lower is not None and upper is not None and (lower > 0 or upper < 0)

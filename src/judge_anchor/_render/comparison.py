@@ -98,12 +98,15 @@ def _step_table(compared: Compared, quote: Quote) -> Table:
         f"{confidence(compared.alpha)} interval": lambda s: (
             "" if s.has_few_shared_cases else s.bounds("shared")
         ),
+        "people": _by_people,
         "broke": lambda s: count(s.row["broken_count"]) * (s.row["metric"] == "pass_rate"),
         "fixed": lambda s: count(s.row["fixed_count"]) * (s.row["metric"] == "pass_rate"),
         "finding": label,
     }
     if len(compared.candidates) == 1:
         del columns["candidate"]
+    if all(row["human_shift"] is None for row in rows):
+        del columns["people"]
     if not any(
         row["shared_case_count"] or row["broken_count"] + row["fixed_count"] for row in rows
     ):
@@ -114,6 +117,11 @@ def _step_table(compared: Compared, quote: Quote) -> Table:
 def _part(part: str, split: Split) -> str:
     is_unpaired = split.has_few_shared_cases and part in ("mix", "product")
     return split.shift(None if is_unpaired else split.row[f"{part}_shift"])
+
+
+def _by_people(split: Split) -> str:
+    shift = split.row["human_shift"]
+    return "" if shift is None else f"{points(shift)} ({split.bounds('human_shift')})"
 
 
 def _win_table(compared: Compared, quote: Quote) -> Table:

@@ -5,7 +5,7 @@ import io
 import itertools
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,8 +46,11 @@ def check_request(output: Path, count: int | None) -> None:
         raise BadInput(f"{output} must end in {', '.join(WRITERS)} or {label_page.SUFFIX}.")
 
 
-def write_sheet(reader: Reader, queue: Queue, output: Path, count: int | None) -> LabelSheet:
-    """The first `count` rows of the queue, or all. Neither form shows the judge's verdict."""
+def write_sheet(
+    reader: Reader, queue: Queue, output: Path, count: int | None, compared: Sequence[str] = ()
+) -> LabelSheet:
+    """The first `count` rows of the queue, or all. Neither form shows the judge's verdict. Without
+    a folder, `compared` are the arguments that compare the files."""
     is_page = output.suffix.lower() == label_page.SUFFIX
     characters = label_page.CHARACTERS if is_page else CELL_UNITS
     tasks, notes = with_texts(reader, queue, count, characters + 1)
@@ -64,7 +67,7 @@ def write_sheet(reader: Reader, queue: Queue, output: Path, count: int | None) -
     notes += _save(output, content)
     lines = [f"Wrote {len(rows):,} outputs to {output}.", *map(paragraph, notes)]
     saved = Path(label_page.saved_name(output)) if is_page else None
-    lines += terminal.steps([reader.advice.for_labels(output, saved)] if rows else [])
+    lines += terminal.steps([reader.advice.for_labels(output, saved, compared)] if rows else [])
     return LabelSheet(output, len(rows), notes, printable("\n".join(lines)))
 
 

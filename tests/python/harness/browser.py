@@ -19,7 +19,7 @@ def running_chromium():
 
 
 @contextlib.contextmanager
-def opened(browser, file):
+def opened(browser, file, loads=1):
     """Whatever a test does, the page logs nothing and asks for nothing but its own file."""
     with browser.new_context(offline=True) as context:
         page, seen = context.new_page(), []
@@ -28,4 +28,4 @@ def opened(browser, file):
         page.on("request", lambda request: seen.append(request.url))
         page.goto(file.as_uri())
         yield page
-    assert seen == [file.as_uri()]
+    assert seen == [file.as_uri()] * loads

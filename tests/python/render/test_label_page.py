@@ -41,6 +41,48 @@ def saved(page, folder):
 
 
 @pytest.mark.ci_only
+def test_twenty_cases_by_keyboard_with_a_reload_give_the_verdict(browser, tmp_path):
+    """The judge passes every new answer, and people pass none."""
+    base = frame("base-release", [1] * 40, [1, 0] * 20)
+    new = frame("new-release", [0] * 40, [1] * 40)
+    results = judge_anchor.run(base, new, config={"rubrics": RUBRICS[:1]}, dir=tmp_path / "evals")
+    assert "label new-release --against base-release" in results.compare().text
+    sheet = results.label(tmp_path / "labels.html", 60, against="base-release")
+    source = sheet.path.read_text(encoding="utf-8")
+    assert not any(word in source for word in ("base-release", "new-release", "j1"))
+    assert (
+        sheet.path.read_bytes()
+        == results.label(
+            tmp_path / "b" / "labels.html", 60, against="base-release"
+        ).path.read_bytes()
+    )
+
+    with opened(browser, sheet.path, loads=2) as page:
+        page.get_by_label("Your name").fill("=Ann")
+        page.keyboard.press("Enter")
+        assert page.locator("#description").text_content() == RUBRICS[0]["description"]
+        assert page.locator("article > .text").first.text_content().endswith(HOSTILE)
+        firsts = set()
+        for _ in range(10):
+            firsts.add(page.locator("article > .text").first.inner_text()[:5])
+            label_by_keyboard(page, 2)
+        assert firsts == {"right", "wrong"}
+        page.reload()
+        assert page.get_by_role("status").inner_text() == "10 of 30 labelled"
+        label_by_keyboard(page, 20)
+        assert page.locator("img").count() == 0
+        labels = saved(page, tmp_path)
+
+    assert set(pd.read_csv(labels).labeller) == {"'=Ann"}
+    results = judge_anchor.run(labels=labels, dir=results.dir)
+    found = row(results.changes, label="new-release")
+    assert (found.product_shift, found.human_shift, found.finding) == (0.5, -1, "worse")
+    assert results.compare().exit_code == 1
+    assert results.human_rates.label_count.sum() == 0
+    assert results.label(tmp_path / "rest.csv", against="base-release").row_count == 40
+
+
+@pytest.mark.ci_only
 def test_other_scales_a_phone_and_the_way_into_a_dbt_project(new_project, browser, tmp_path):
     ids = [f"secret-release:{n}" for n in range(3)]
     outputs = pd.DataFrame({"output_id": ids, "created_at": pd.Timestamp("2026-01-10")})

@@ -45,6 +45,7 @@ def _amounts(
     callback=_amounts,
     help="Fail when a measure gets worse by more than this, in its unit. Repeatable.",
 )
+@click.option("--labels", multiple=True, metavar="FILE", help="People's labels, with files.")
 @click.option("--preferences", multiple=True, metavar="FILE", help="Pairwise verdicts.")
 @reads_files
 @with_location
@@ -52,6 +53,7 @@ def command(
     candidates: tuple[str, ...],
     style: str,
     limits: dict[str, float],
+    labels: tuple[str, ...],
     preferences: tuple[str, ...],
     **options: Any,
 ) -> None:
@@ -66,6 +68,7 @@ def command(
     comparison = judge_anchor.compare(
         list(candidates),
         limits=limits,
+        labels=labels or None,
         preferences=preferences or None,
         **options,
     )

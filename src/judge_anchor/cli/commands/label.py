@@ -5,9 +5,13 @@ import click
 
 import judge_anchor
 from judge_anchor.cli.commands import with_location
+from judge_anchor.cli.reading import reads_files
 
 
 @click.command()
+@click.argument("release", required=False)
+@click.option("--against", metavar="BASE", help="The answers that settle RELEASE against BASE.")
+@click.option("--anchors", is_flag=True, help="The anchors that tell which judge is closer.")
 @click.option(
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -15,13 +19,14 @@ from judge_anchor.cli.commands import with_location
     help="The file to write: a page to label in (.html), or a table (.csv, .tsv or .xlsx).",
 )
 @click.option("--count", type=int, help="How many rows.  [default: the whole queue]")
-@click.option(
-    "--anchors", is_flag=True, help="The anchors that tell which judge is closer to people."
-)
+@click.option("--app", help="Compare only this app's releases.")
+@click.option("--labels", multiple=True, metavar="FILE", help="With files: the labels so far.")
+@reads_files
 @with_location
-def command(**options: Any) -> None:
-    """Write the outputs to label next, without the judge's verdicts.
+def command(labels: tuple[str, ...], **options: Any) -> None:
+    """Write the outputs that people should label next, without the judge's verdicts.
 
-    By default they are a sample for the rate that people would give.
+    By default they are a sample for the rate that people would give. RELEASE and BASE are releases
+    or files of results, as for compare.
     """
-    click.echo(judge_anchor.label(**options).text)
+    click.echo(judge_anchor.label(labels=labels or None, **options).text)

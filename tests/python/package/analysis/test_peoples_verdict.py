@@ -1,0 +1,244 @@
+"""People's shift of a release, the judge's favour, and the finding and gate that follow."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from harness import labelled_releases as releases
+from harness.data import JANUARY
+from harness.labelled import HANNA_SCALE
+from harness.scenario import row, verdicts
+from scipy import stats
+
+import judge_anchor
+
+DAYS = pd.date_range("2026-01-05", periods=10)
+
+
+def story():
+    """Each app has the releases a and b, with the judge's verdicts and people's labels."""
+    frames = []
+
+    def cases(app, judged, human, chosen=range(200), picked_as=(None, None), **columns):
+        for release, scores, labels, mark in zip("ab", judged, human, picked_as, strict=True):
+            frame = pd.DataFrame({"score": scores, "label": labels, "case_id": range(len(scores))})
+            frame.loc[~frame.index.isin(chosen), "label"] = None
+            known = {
+                "app": app,
+                "release": release,
+                "at": releases.STARTS[release],
+                "picked_as": mark,
+            }
+            frames.append(frame.assign(**{**known, "output_text": release, **columns}))
+
+    low, middle, high = verdicts(100, 100), verdicts(120, 80), verdicts(140, 60)
+    cases("unlabelled", (low, high), (low, high), chosen=[])
+    cases("few", (low, high), (low, high), chosen=range(0, 200, 25))
+    cases("agreed", (low, high), (low, high))
+    cases("reversed", (low, high), (middle, low))
+    cases("missed", (low, low), (high, low))
+    cases("disputed_gain", (low, high), (middle, middle))
+    cases("disputed_loss", (high, low), (middle, middle), segment=lambda f: f.index // 100)
+    cases("harsh", (high, low), (low, high), segment=lambda f: f.index // 100)
+    cases("overrides", (low, high), (high, low), picked_as=("override", "override"))
+    cases("other_sheets", (low, high), (high, low), picked_as=("pair1", "pair2"))
+    cases("new_judge", (low, high), (high, low), judge_version=lambda f: f.release)
+    cases("dropped", (low, high[:150]), (low, high[:150]))
+    for app, clusters in {
+        "by_hand": lambda f: f.index,
+        "clustered": lambda f: f.index // 20,
+    }.items():
+        same = {
+            "output_text": lambda f: f.release.where(f.index >= 60, "same"),
+            "cluster_id": clusters,
+        }
+        cases(app, (low, high), (low, middle), range(0, 200, 4), ("pair1", "pair1"), **same)
+    cases("apart", (low, middle), (low, middle))
+    for side, frame in enumerate(frames[-2:]):
+        frame.loc[frame.index % 2 == side, "label"] = None
+    cases("repeats", (low, high), (low, middle), case_id=lambda f: f.index // 2)
+
+    def traffic(app, release, days, segment, count, rate):
+        """The judge passes 80% everywhere, and people the `rate`. Half have a label."""
+        for day in days:
+            labels = pd.Series(verdicts(round(count * rate), count - round(count * rate)))
+            frame = pd.DataFrame(
+                {
+                    "score": verdicts(count * 4 // 5, count // 5),
+                    "label": labels[::2].reindex(labels.index),
+                }
+            )
+            frames.append(frame.assign(app=app, release=release, at=day, segment=segment))
+
+    # Within each segment people see no change. The traffic moves to the easy one.
+    for release, days, easy in (("a", DAYS[:3], 20), ("b", DAYS[3:6], 80)):
+        traffic("mix", release, days, "easy", easy, 0.8)
+        traffic("mix", release, days, "hard", 100 - easy, 0.4)
+    # Side by side b is 40 points worse. The days before were harder for everyone.
+    traffic("canary", "a", DAYS[:5], "all", 100, 0.2)
+    traffic("canary", "a", DAYS[5:], "all", 80, 0.8)
+    traffic("canary", "b", DAYS[5:], "all", 40, 0.4)
+
+    traffic("months", None, DAYS[:2], "all", 100, 0.8)
+    traffic("months", None, DAYS[:2] + pd.Timedelta(days=31), "all", 100, 0.4)
+
+    table = pd.concat(frames, ignore_index=True).rename_axis("output_id").reset_index()
+    outputs = ["output_id", "app", "release", "segment", "case_id", "cluster_id", "output_text"]
+    labels = table.dropna(subset="label")
+    return {
+        "outputs": table[outputs].assign(created_at=table["at"]),
+        "scores": table[["output_id", "score"]].assign(
+            scored_at=table["at"], judge_version=table.judge_version.fillna("v1")
+        ),
+        "human_labels": labels[["output_id", "picked_as"]].assign(score=labels.label),
+    }
+
+
+@pytest.fixture(scope="module")
+def project(new_project):
+    january = {"name": "jan", "app": "months", "size": 50, **JANUARY}
+    project = new_project(as_of="2026-03-02", anchor_sets=[january]).load(**story())
+    project.build("+judge_anchor__changes", "+judge_anchor__attribution")
+    return project
+
+
+@pytest.fixture(scope="module")
+def changes(project):
+    return project.mart("changes").query("label == 'b'").set_index("app")
+
+
+@pytest.mark.parametrize(
+    ("app", "human_shift", "finding", "decision", "words"),
+    [
+        ("unlabelled", None, "better", "pass", "That is by the judge's scores."),
+        ("few", None, "better", "pass", "That is by the judge's scores."),
+        ("overrides", None, "better", "pass", "That is by the judge's scores."),
+        ("other_sheets", None, "better", "pass", "That is by the judge's scores."),
+        ("agreed", 0.2, "better", "pass", "By people's labels the product got better, by 20.0"),
+        ("reversed", -0.1, "worse", "fail", "where the judge gives +20.0."),
+        ("missed", -0.2, "worse", "fail", "where the judge gives +0.0."),
+        ("disputed_gain", 0, "disputed", "pass", "favours the later answers by 20.0"),
+        ("disputed_loss", 0, "disputed", "undecided", "is harder on the later answers by 20.0"),
+        ("harsh", 0.2, "better", "pass", "where the judge gives -20.0."),
+        ("new_judge", -0.2, "worse", "fail", "got worse, by 20.0 points"),
+        ("dropped", 40 / 150, "better", "undecided", "50 of the 200 earlier test cases"),
+        ("repeats", 0.1, "better", "pass", "on 100 test cases"),
+        ("apart", 0.1, "better", "pass", "by the judge's scores; people's labels give +10.0"),
+        ("mix", 0, "no_change", "pass", "People's labels give +0.0"),
+        (
+            "canary",
+            -0.4,
+            "fell",
+            "fail",
+            "By people's labels scores fell by 40.0 points side by side",
+        ),
+    ],
+)
+def test_the_finding_and_the_gate_follow_people(
+    changes, app, human_shift, finding, decision, words
+):
+    found = changes.loc[app]
+    expected = np.nan if human_shift is None else human_shift
+    assert found.human_shift == pytest.approx(expected, nan_ok=True, abs=1e-9)
+    assert found.judge_favour == pytest.approx(found.product_shift - expected, nan_ok=True)
+    assert (found.finding, found.decision) == (finding, decision)
+    assert words in found.headline
+
+
+def test_a_period_has_the_difference_of_the_two_human_rates(project):
+    project.build("+judge_anchor__human_rates")
+    rates = project.mart("human_rates").query("app == 'months'")
+    step = row(project.mart("changes"), app="months", label="2026-02-01")
+    for found in (step, row(project.mart("attribution"))):
+        assert (found.human_shift, found.finding) == (pytest.approx(-0.4), "fell")
+        assert found.human_shift_se == pytest.approx(np.hypot(*rates.human_rate_se))
+        assert found.judge_favour_se == pytest.approx(np.hypot(*rates.gap_se))
+
+
+def test_the_paired_estimate_worked_by_hand(changes):
+    """60 cases kept their text. Of the 40 passes, 40 fixes and 60 fails, a quarter have labels."""
+    cells = {0.2: [0] * 10, 0.2 + 1e-12: [1] * 5 + [0] * 5, 0.3: [0] * 15}
+
+    def padded(total, squares, size):
+        return (squares + 1 - total**2 / (size + 1)) / size
+
+    labels = sum(w**2 * padded(sum(d), sum(d), len(d)) / len(d) * 0.75 for w, d in cells.items())
+    se = np.sqrt(labels + padded(20, 20, 200) / 200)
+    found = changes.loc["by_hand"]
+    assert (found.human_shift, found.judge_favour_se, found.human_shift_se) == pytest.approx(
+        (0.1, np.sqrt(labels), se)
+    )
+    assert found.human_shift_upper == pytest.approx(0.1 + stats.t.ppf(0.975, 34) * se, abs=1e-4)
+    assert changes.human_shift_se["clustered"] > 1.5 * se
+    assert changes.judge_favour_se[["agreed", "repeats"]].tolist() == pytest.approx([0, 0])
+
+
+@pytest.mark.ci_only
+def test_on_nq301_a_gain_that_people_do_not_see_is_never_one(tmp_path):
+    answers = releases.nq301_answers().query("judge == 'text-davinci-003'")
+    answers = answers[answers.system.str.startswith("text-davinci-003")]
+    files = []
+    for system in sorted(set(answers.system)):
+        own = answers[answers.system == system].rename(columns={"case": "id"})
+        files.append(tmp_path / f"{system[17:]}.csv")
+        own[["id", "segment", "input_text", "output_text", "score"]].to_csv(files[-1], index=False)
+    truth = answers.set_index(answers.system.str[17:] + ":" + answers.case).human
+    sides = {"release": files[1], "against": files[0], "judge_version": "j"}
+
+    unchecked = judge_anchor.compare(**sides)
+    assert unchecked.steps[0]["finding"] == "better"
+    assert f"judge-anchor label {files[1]} --against {files[0]}" in unchecked.text
+    sheet = judge_anchor.label(tmp_path / "labels.csv", **sides)
+    assert f"--labels {sheet.path}" in sheet.text
+    filled = pd.read_csv(sheet.path)
+    filled.assign(score=filled.output_id.map(truth)).to_csv(sheet.path, index=False)
+    checked = judge_anchor.compare(**sides, labels=sheet.path)
+    [step] = checked.to_dict()["steps"]
+    assert step["human_shift"] == pytest.approx(-0.047, abs=0.005)
+    assert step["finding"] in ("worse", "disputed")
+    assert "people" in checked.text.split("finding")[0].split("rubric")[-1]
+
+
+@pytest.mark.ci_only
+def test_with_120_labels_from_the_queue_the_intervals_cover_on_real_judges(new_project):
+    answers = releases.pairs_of_systems(releases.nq301_answers(), every=3)
+    found = releases.follow_the_queue(new_project(), answers, 120)
+    truth = releases.true_shifts(answers)
+    covered = releases.coverage(found, truth)
+    assert (covered["human_shift"] >= 0.93, covered["judge_favour"] >= 0.9) == (True, True), covered
+    assert ((found.human_shift - truth) ** 2).mean() < 0.03**2
+
+    answers = releases.pairs_of_systems(releases.hanna_answers(["ChatGPT/prompt1"]))
+    truth = releases.true_shifts(answers) / 4
+    for has_cases in (True, False):
+        project = new_project(rubrics=[HANNA_SCALE])
+        found = releases.follow_the_queue(project, answers, 80, has_cases, "mean_score")
+        assert releases.coverage(found, truth)["human_shift"] >= 0.93
+
+
+def test_a_replay_is_labelled_in_pairs_too(tmp_path):
+    def traffic(release, month, scores, **columns):
+        frame = pd.DataFrame({"score": scores, "input": range(len(scores)), "release": release})
+        frame = frame.assign(
+            id=release + frame.input.astype(str), output=f"by {release}", judge_version="v1"
+        )
+        return frame.assign(
+            created_at=[f"2026-0{month}-{10 + n % 5}" for n in frame.index], **columns
+        )
+
+    folder, sheet = tmp_path / "evals", tmp_path / "labels.csv"
+    old, new = traffic("r1", 1, verdicts(30, 30)), traffic("r2", 2, verdicts(50, 10), input="other")
+    done = judge_anchor.run(old, new, dir=folder)
+    apart = pd.read_csv(done.label(sheet, 20, against="r1").path)
+    assert apart.output_text.value_counts().tolist() == [10, 10]
+
+    judge_anchor.replay(output=tmp_path / "replay.csv", dir=folder)
+    replay = pd.read_csv(tmp_path / "replay.csv").assign(output_text="by r2", score=1)
+    done = judge_anchor.run(replay, judge_version="v1", dir=folder)
+    filled = pd.read_csv(done.label(sheet, 41, release="r2").path)
+    assert len(filled) == 40
+    assert filled.input_text[::2].tolist() == filled.input_text[1::2].tolist()
+    filled.assign(score=(filled.output_text == "by r1").astype(int)).to_csv(sheet, index=False)
+    done = judge_anchor.run(labels=sheet, dir=folder)
+    found = row(done.changes, label="r2")
+    assert (found.evidence, found.human_shift, found.finding) == ("replay", -1, "worse")
+    assert not done.input_problems.problem.str.contains("label").any()
