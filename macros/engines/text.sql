@@ -94,6 +94,18 @@
 {%- endmacro %}
 
 
+{# The same, for a text that may be long. DuckDB's trim reads all of it, and an anchored pattern only its ends. #}
+{% macro _trimmed_long(expression) -%}
+    {{ return(adapter.dispatch('trimmed_long', 'judge_anchor')(expression)) }}
+{%- endmacro %}
+
+{% macro default__trimmed_long(expression) -%} {{ judge_anchor._trimmed(expression) }} {%- endmacro %}
+
+{% macro duckdb__trimmed_long(expression) -%}
+    nullif(regexp_replace(regexp_replace({{ expression }}, '^[ \t\r\n\x{a0}]+', ''), '[ \t\r\n\x{a0}]+$', ''), '')
+{%- endmacro %}
+
+
 {# Text without any of the characters at its `side`: leading, trailing or both. #}
 {% macro _strip(expression, characters, side='both') -%}
     {{ return(adapter.dispatch('strip', 'judge_anchor')(expression, judge_anchor._quote_text(characters), side)) }}

@@ -35,7 +35,7 @@
 
 {# Line endings, no-break spaces and space at either end do not make another text. Null where it is blank. #}
 {% macro _same_text(text) -%}
-    {{ judge_anchor._trimmed(
+    {{ judge_anchor._trimmed_long(
         'replace(replace(' ~ text ~ ", chr(13), ''), " ~ judge_anchor._quote_text('\u00a0') ~ ", ' ')"
     ) }}
 {%- endmacro %}

@@ -2,10 +2,11 @@
 
 import datetime as dt
 import json
+import shutil
 import tempfile
 from pathlib import Path
 
-from judge_anchor._backup import files, run_folder
+from judge_anchor._backup import batches, files, run_folder
 from judge_anchor._backup.files import LedgerFile, Manifest
 from judge_anchor._engine.project import Project
 from judge_anchor._engine.warehouse import Warehouse, quoted
@@ -51,14 +52,21 @@ def export(
 def _save(warehouse: Warehouse, folder: Path, name: str, sets: str) -> LedgerFile:
     """A column that the package gained since the last run is not in the table yet, and is null."""
     columns = warehouse.columns(name)
-    clause = f"where anchor_set in ({sets})" if "anchor_set" in columns else ""
-    stored, path = f"{warehouse.relation(name)} {clause}", files.ledger_path(folder, name)
+    is_kept = f"anchor_set in ({sets})" if "anchor_set" in columns else "1 = 1"
+    relation, path = warehouse.relation(name), files.ledger_path(folder, name)
+    stored = f"{relation} where {is_kept}"
     if warehouse.engine == "duckdb":
         nulls = ", ".join(f"null as {column}" for column in columns)
-        warehouse.query(
-            f"copy (from {stored} union all by name (select {nulls} where false)) "
-            f"to {quoted(path)} (format json, timestampformat '%Y-%m-%dT%H:%M:%S.%f')"
-        )
+        for number, batch in enumerate(batches.conditions(warehouse, name, relation)):
+            part = path.with_suffix(".part") if number else path
+            warehouse.query(
+                f"copy (from {stored} and {batch} union all by name (select {nulls} where false)) "
+                f"to {quoted(part)} (format json, timestampformat '%Y-%m-%dT%H:%M:%S.%f')"
+            )
+            if number:
+                with path.open("ab") as whole, part.open("rb") as rows_of_part:
+                    shutil.copyfileobj(rows_of_part, whole)
+                part.unlink()
     else:
         rows = warehouse.stream(f"select * from {stored}")
         files.write_rows(path, ({column: row.get(column) for column in columns} for row in rows))

@@ -8,7 +8,7 @@ from judge_anchor._read.formats.queries import quote
 from judge_anchor._store import contents
 from judge_anchor._store.contents import FORMER_IDS, OUTPUTS, Table
 from judge_anchor._store.editing import release_edits
-from judge_anchor._store.editing.replacing import answers, is_same_answer
+from judge_anchor._store.editing.replacing import is_same_answer, unequal_answers
 from judge_anchor._store.state import State
 
 # The releases that the folder renamed after the export. It lasts until the ledgers have followed.
@@ -36,11 +36,10 @@ def merge(db: duckdb.DuckDBPyConnection, saved: Mapping[Table, str], state: Stat
 
 
 def add(db: duckdb.DuckDBPyConnection, saved: Mapping[Table, str]) -> None:
+    own, theirs = unequal_answers(db, OUTPUTS.name, saved[OUTPUTS])
     db.execute(f"""
         create or replace temp table answered_otherwise as
-        select output_id
-        from {answers(OUTPUTS.name)} as own
-        inner join {answers(saved[OUTPUTS])} as theirs using (output_id)
+        select output_id from {own} as own inner join {theirs} as theirs using (output_id)
         group by output_id having not bool_or({is_same_answer("own", "theirs")})
     """)
     for table, rows in saved.items():

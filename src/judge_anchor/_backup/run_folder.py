@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from judge_anchor._backup import files, merging
+from judge_anchor._backup import batches, files, merging
 from judge_anchor._backup.files import FolderCopy
 from judge_anchor._engine.project import Project
 from judge_anchor._engine.warehouse import Warehouse, quoted
@@ -36,7 +36,13 @@ def save(path: Path, warehouse: Warehouse, export: Path) -> FolderCopy:
     for row in warehouse.query(TABLES):
         name = row["table_name"]
         file = _table_file(export, name)
-        warehouse.query(f'copy {schema.SCHEMA}."{name}" to {quoted(file)} (compression zstd)')
+        table = f'{schema.SCHEMA}."{name}"'
+        parts = batches.conditions(warehouse, _table(name).name, table)
+        rows = " union all ".join(f"from {table} where {part}" for part in parts)
+        warehouse.query(
+            f"copy ({rows}) to {quoted(file)} "
+            f"(compression zstd, row_group_size_bytes {batches.BATCH_BYTES // 2})"
+        )
         tables[name] = files.digest(file)
     return FolderCopy(texts, tables)
 
@@ -70,13 +76,15 @@ def follow_renames(draft: Folder, tables: dict[str, str]) -> dict[str, int]:
             create temp table claimed as
             from {contents.FORMER_IDS.name} where output_id in (select new_id from renamed)
         """)
-        former_ids.follow(db, draft.state.superseded_sets, tables.__getitem__)
+        former_ids.follow(db, draft.state.superseded_sets, tables)
         erasures = contents.ERASURES.name
         return {erasures: schema.count(db, f"select count(*) from {tables[erasures]}")}
 
 
 def finish(draft: Folder) -> None:
     """Either side may have brought text that the other had erased."""
+    # What another release may have written is checked in full, as in an upgrade.
+    draft.state.package = None
     with schema.connect(draft.warehouse) as db:
         migrations.upgrade(db)
         erasure.blank_erased(db, score_labels(draft.read_settings()), draft.state.attributes)

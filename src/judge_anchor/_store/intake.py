@@ -50,12 +50,13 @@ def take_in(
         if folder.is_outdated:
             migrations.upgrade(db)
         schema.create_tables(db)
+        first_load_id = 0 if folder.is_outdated else schema.next_load_id(db)
         superseding.note_anchors(db)
         if edit:
             say(edit(db, state))
         loaded = _load(db, delivery, settings, state, say)
         has_erased_text = erasure.blank_erased(db, score_labels(settings), state.attributes)
-        for name in superseding.supersede(state, superseding.stale_sets(db)):
+        for name in superseding.supersede(state, superseding.stale_sets(db, first_load_id)):
             say(f"The anchor set {name} is retired: it holds outputs as they were before.")
         superseding.follow(settings, state)
         _settle_rubrics(db, delivery, loaded, settings, state)

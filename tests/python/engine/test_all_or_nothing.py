@@ -29,7 +29,7 @@ def counted(*arguments):
     calls -= pathlib.Path(sys.argv[1], "target", "ready").exists() or owner is Session
     return real(*arguments) if calls else os._exit(9)
 setattr(owner, name, counted)
-judge_anchor.run(sys.argv[2], dir=sys.argv[1])
+getattr(judge_anchor, sys.argv[3])(sys.argv[2], dir=sys.argv[1])
 """
 
 
@@ -52,10 +52,14 @@ def folder(built, tmp_path):
     return shutil.copytree(built[0], tmp_path / "copy")
 
 
+def killed(function, given, folder, where):
+    command = [sys.executable, "-c", KILLED.format(where), folder, given, function]
+    assert subprocess.run(command, cwd=ROOT / "src").returncode == 9
+
+
 def killed_run(folder, where):
     R3.to_csv(folder.parent / "r3.csv", index=False)
-    command = [sys.executable, "-c", KILLED.format(where), folder, folder.parent / "r3.csv"]
-    assert subprocess.run(command, cwd=ROOT / "src").returncode == 9
+    killed("run", folder.parent / "r3.csv", folder, where)
 
 
 def test_a_file_that_the_build_refuses_is_not_stored(built, folder):
@@ -140,6 +144,9 @@ def test_a_restored_folder_gives_the_same_marts_and_takes_releases(built, folder
     (folder / "warehouse.duckdb").unlink()
     if place == "new":
         shutil.rmtree(folder)
+        killed("restore", export, folder, "Session, 'build', 5")
+        with pytest.raises(judge_anchor.BadInput, match="was cut off"):
+            judge_anchor.open(folder)
 
     done = run_command("restore", export, "--dir", folder)
     assert done.returncode == 0, done.stderr
@@ -166,6 +173,33 @@ def test_an_export_writes_no_file_outside_the_folder(folder, tmp_path):
     write_manifest(tmp_path / "export", manifest)
     with pytest.raises(judge_anchor.BadInput, match="is no part of a folder's export"):
         judge_anchor.restore(tmp_path / "export", dir=tmp_path / "new")
+
+
+def test_a_restore_that_is_refused_leaves_none_of_the_exports_files(folder, tmp_path):
+    manifest, _ = judge_anchor.export(tmp_path / "export", dir=folder)
+    manifest.folder.files["models/notes.md"] = "Notes"
+    write_manifest(tmp_path / "export", manifest)
+    (tmp_path / "export" / "ledger_judge_anchor__anchor_items.jsonl").write_text("")
+    before = contents(folder)
+    with pytest.raises(judge_anchor.BadInput, match="has 0 row"):
+        judge_anchor.restore(tmp_path / "export", dir=folder)
+    assert contents(folder) == before
+
+
+def test_an_export_of_long_texts_goes_in_batches_and_is_the_same(folder, tmp_path, monkeypatch):
+    def exported(name):
+        judge_anchor.export(tmp_path / name, dir=folder)
+        items = (tmp_path / name / "ledger_judge_anchor__anchor_items.jsonl").read_text()
+        outputs = duckdb.sql(f"from '{tmp_path / name}/files.outputs.parquet' order by all")
+        return (
+            sorted(items.splitlines()),
+            outputs.fetchall(),
+            len(list((tmp_path / name).iterdir())),
+        )
+
+    whole = exported("whole")
+    monkeypatch.setattr("judge_anchor._backup.batches.BATCH_BYTES", 1000)
+    assert exported("in batches") == whole
 
 
 def test_a_damaged_table_restores_nothing(folder, tmp_path):

@@ -3,10 +3,11 @@
 import shutil
 from types import SimpleNamespace
 
+import duckdb
 import pytest
 from harness import folders
-from harness.folders import assert_same_tables, results
-from harness.releases import FORMAT_1_COMMIT, FORMAT_2_COMMIT, REWORDED, release
+from harness.folders import SECRET, assert_same_tables, holding, results
+from harness.releases import FORMAT_1_COMMIT, FORMAT_2_COMMIT, FORMAT_3_COMMIT, REWORDED, release
 from harness.user_project import run_cli
 
 import judge_anchor
@@ -75,3 +76,50 @@ def test_an_export_restores_a_folder_and_the_next_run_keeps_its_outputs(old, tmp
     assert list(rates.raw_rate[:2]) == pytest.approx(
         list(before.sort_values("period_start").raw_rate)
     )
+
+
+def run_release(commit, home, *commands):
+    for command in commands:
+        done = run_cli(*command.split(), cwd=home, env={"PYTHONPATH": str(release(commit) / "src")})
+        assert done.returncode == 0, done.stderr
+
+
+def test_the_cases_of_format_2_pair_after_a_restore_as_after_an_upgrade(tmp_path):
+    """Only some of the outputs are anchors, so the export has no text for the others."""
+    for name, month in {"r1": 1, "r2": 2}.items():
+        table = results(name, month, 0.5 + month / 10, cases=350).drop(columns="created_at")
+        table.drop(columns="id").to_csv(tmp_path / f"{name}.csv", index=False)
+    export = "export export --project-dir folder --profiles-dir folder"
+    run_release(FORMAT_2_COMMIT, tmp_path, "run r1.csv r2.csv --dir folder", export)
+    judge_anchor.restore(tmp_path / "export", dir=tmp_path / "restored")
+    upgraded, restored = (judge_anchor.open(tmp_path / name) for name in ("folder", "restored"))
+    assert "same_cases" in set(upgraded.changes.evidence)
+    for mart in ("changes", "case_results", "release_flips"):
+        assert_same_tables({mart: getattr(restored, mart)}, {mart: getattr(upgraded, mart)})
+
+
+def test_a_folder_and_an_export_of_format_3_keep_their_rows_and_tell_a_reused_name_apart(tmp_path):
+    results("r1", 1, 0.6, cases=40).assign(topic="a").to_csv(tmp_path / "first.csv", index=False)
+    again = results("r2", 2, 0.8, cases=40).assign(release="r1", topic="b")
+    again.to_csv(tmp_path / "second.csv", index=False)
+    (tmp_path / "config.yml").write_text("attributes: [topic]")
+    run_release(
+        FORMAT_3_COMMIT,
+        tmp_path,
+        "run first.csv --config config.yml --dir folder",
+        "release rename r1 old --dir folder",
+        "run second.csv --dir folder",
+        "export export --dir folder",
+    )
+    columns = ["basis", "label", "rubric", "metric", "observed_rate", "product_shift"]
+    before = {"changes": folders.tables(tmp_path / "folder")["judge_anchor__changes"][columns]}
+    judge_anchor.restore(tmp_path / "export", dir=tmp_path / "restored")
+    for folder in (tmp_path / "folder", tmp_path / "restored"):
+        assert_same_tables({"changes": judge_anchor.open(folder).changes}, before)
+        assert holding(folder, [SECRET])
+        judge_anchor.erase(["old:c0", "r1:c1"], reason="asked", dir=folder)
+        assert holding(folder, [SECRET]) == []
+        with duckdb.connect(folder / "warehouse.duckdb") as db:
+            erased = db.sql("select output_id from files.outputs where topic is null order by 1")
+            assert erased.fetchall() == [("old:c0",), ("r1:c1",)]
+        assert set(judge_anchor.open(folder).anchor_sets.status) == {"intact"}

@@ -199,7 +199,9 @@ class Life:
 
     def replay(self):
         options = {"judge": "paid", "anchor_set": self.anchor_set(self.one()[0])}
-        self.command(judge_anchor.replay, "An answer to {}".format, is_resumed=True, **options)
+        self.command(
+            judge_anchor.replay, lambda text: f"An answer to {text}", is_resumed=True, **options
+        )
 
     def acknowledge(self):
         alarms = "select system_alarm_at from judge_anchor__drift_verdicts where app = 'live'"

@@ -9,6 +9,7 @@ from harness.user_project import ROOT
 
 FORMAT_1_COMMIT = "5e0b91c"
 FORMAT_2_COMMIT = "82d0aab"
+FORMAT_3_COMMIT = "10108cb"
 # Columns whose words have changed since, as the changelog says.
 REWORDED = ("summary", "caveats", "frozen_at", "is_driver", "driver_rank")
 

@@ -3,7 +3,7 @@
 A sealed set cannot follow. Its copy of an anchor is then known as `<id> in the set <name>`, which
 the table of former ids gives to its owner, and under which the package can erase it alone."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 
 import duckdb
 
@@ -50,11 +50,11 @@ def record(db: duckdb.DuckDBPyConnection) -> None:
 
 
 def follow(
-    db: duckdb.DuckDBPyConnection, superseded: list[Entry], table: Callable[[str], str] = str
+    db: duckdb.DuckDBPyConnection, superseded: list[Entry], tables: Mapping[str, str]
 ) -> None:
     """Moves the ledgers' rows to the ids of `renamed`. What was under those ids before is about a
-    removed release, and is set aside under the id of its sealed copy. `table` gives a ledger's."""
-    erasures, items, paid = (table(one.name) for one in (ERASURES, ITEMS, JUDGE_ANSWERS))
+    removed release, and is set aside under the id of its sealed copy. `tables` are by ledger."""
+    erasures, items, paid = (tables[one.name] for one in (ERASURES, ITEMS, JUDGE_ANSWERS))
     db.execute(f"""
         create or replace temp table asides as
         select ids.id, ids.id || '{IN_SET}' || coalesce(max(anchor_set), '') as aside_id
@@ -70,8 +70,8 @@ def follow(
             and {COPY_ID} not in (select output_id from {erasures});
     """)
     _set_aside_outdated(db, paid, items, superseded)
-    for ledger in FOLLOWING:
-        [column], name = ledger.ids, table(ledger.name)
+    for ledger in (ledger for ledger in FOLLOWING if ledger.name in tables):
+        [column], name = ledger.ids, tables[ledger.name]
         moved = f"coalesce(renamed.new_id, asides.aside_id, rows.{column}) as {column}"
         if ledger is JUDGE_ANSWERS:
             # The package drops what was read before the removed release's set was retired.

@@ -4,8 +4,8 @@ import duckdb
 
 from judge_anchor._read.formats.queries import quote
 from judge_anchor._read.layout import listed
-from judge_anchor._store import contents, schema
-from judge_anchor._store.contents import FOLLOWING, OUTPUTS, PREFERENCES, ROWS, Table
+from judge_anchor._store import schema
+from judge_anchor._store.contents import FOLLOWING, LEDGERS, OUTPUTS, PREFERENCES, ROWS, Table
 from judge_anchor._store.editing import former_ids, replacing
 from judge_anchor._store.state import State
 from judge_anchor.errors import BadInput
@@ -43,9 +43,9 @@ def rename(db: duckdb.DuckDBPyConnection, state: State, old: str, new: str) -> s
     former_ids.record(db)
     for table in ROWS:
         rename_rows(db, table, table.name, old, new)
-    if schema.has_table(db, contents.ITEMS.name):
-        former_ids.follow(db, state.superseded_sets)
-        for ledger in (ledger for ledger in FOLLOWING if ledger.releases):
+    if ledgers := {one.name: one.name for one in LEDGERS if schema.has_table(db, one.name)}:
+        former_ids.follow(db, state.superseded_sets, ledgers)
+        for ledger in (one for one in FOLLOWING if one.releases and one.name in ledgers):
             names = ", ".join(f"{_renamed(c, old, new)} as {c}" for c in ledger.releases)
             former_ids.rewrite(db, ledger.name, f"select * replace ({names}) from {ledger.name}")
     state.rename_release(old, new)

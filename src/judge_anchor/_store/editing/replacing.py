@@ -59,9 +59,26 @@ def is_same_answer(one: str, other: str) -> str:
     return f"coalesce({one}.text = {other}.text, {one}.created_at = {other}.created_at, false)"
 
 
-def answers(outputs: str) -> str:
+def answers(outputs: str, more: str = "") -> str:
     """The rows of a table of outputs, as `is_same_answer` takes them."""
-    return f"(select output_id, created_at, {text_hash('output_text')} as text from {outputs})"
+    text = text_hash("output_text")
+    return f"(select output_id, created_at, {text} as text, {more} from {outputs})"
+
+
+def unequal_answers(
+    db: duckdb.DuckDBPyConnection, one: str, other: str, more: str = ""
+) -> tuple[str, str]:
+    """The `answers` of two tables, for the ids whose texts are not the same byte for byte. That is
+    far quicker to tell than whether they are the same text. The first also has the column `more`."""
+    raw = "(select output_id, if(output_text <> '', hash(output_text), null) as raw from {})".format
+    db.execute(f"""
+        create or replace temp table unequal as
+        select distinct output_id from {raw(one)} as one inner join {raw(other)} as other
+            using (output_id)
+        where coalesce(one.raw <> other.raw, true)
+    """)
+    is_unequal = "where output_id in (from unequal)"
+    return answers(f"{one} {is_unequal}", more), answers(f"{other} {is_unequal}")
 
 
 def drop(db: duckdb.DuckDBPyConnection, load_id: int) -> str:

@@ -4,9 +4,9 @@ import duckdb
 
 # The package's macro _same_text has the same rule for every engine, and a test holds them to it.
 MACROS = r"""
-    create or replace temp macro same_text(text) as nullif(
-        trim(replace(replace(text, chr(13), ''), chr(160), ' '), ' ' || chr(9) || chr(10)), ''
-    );
+    create or replace temp macro same_text(text) as
+        nullif(replace(text, chr(13), '').replace(chr(160), ' ')
+        .regexp_replace('^[ \t\n]+', '').regexp_replace('[ \t\n]+$', ''), '');
 
     -- An id may be shown where the text is not, and outlives its erasure.
     create or replace temp macro text_id(text) as same_text(text).sha256().substr(1, 16);

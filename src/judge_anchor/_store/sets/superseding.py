@@ -8,7 +8,7 @@ import duckdb
 
 from judge_anchor._read.config import entries
 from judge_anchor._store import contents, schema
-from judge_anchor._store.loading.texts import text_hash
+from judge_anchor._store.editing import replacing
 from judge_anchor._store.state import Entry, State
 
 ITEMS = contents.ITEMS.name
@@ -44,26 +44,30 @@ def note_anchors(db: duckdb.DuckDBPyConnection) -> None:
         db.execute(f"create or replace temp table anchors_before as {ANCHORS}")
 
 
-def stale_sets(db: duckdb.DuckDBPyConnection) -> list[str]:
+def stale_sets(db: duckdb.DuckDBPyConnection, first_load_id: int) -> list[str]:
     """Those with an anchor that is gone, or has another release or text. A set of one release also
-    follows corrected scores and segments, where a period's baseline stays as it was frozen."""
+    follows corrected scores and segments, where a period's baseline stays as it was frozen.
+
+    Texts may be long, so only those of outputs from `first_load_id` on are read."""
     if not (
         schema.has_table(db, "anchors_before") and db.execute("from anchors_before").fetchone()
     ):
         return []
-    frozen, stored = (text_hash(f"{side}.output_text") for side in ("items", "outputs"))
-    rows = db.execute(f"""
-        select anchor_set
+    stale = db.execute(f"""
+        select distinct anchor_set
         from anchors_before as old
         left join ({ANCHORS}) as new using (anchor_set, output_id)
         where new.release is distinct from old.release or anchor_set in ({_of_one_release(db)})
             and (new.scores is distinct from old.scores or new.segment is distinct from old.segment)
-        union
-        select anchor_set from {ITEMS} as items inner join files.outputs using (output_id)
-        where outputs.release is not null and {frozen} <> {stored}
-        order by 1
-    """)
-    return [name for (name,) in rows.fetchall()]
+    """).fetchall()
+    loaded = f"(from files.outputs where release is not null and load_id >= {first_load_id})"
+    if schema.count(db, f"select count(*) from {loaded} semi join {ITEMS} using (output_id)"):
+        frozen, stored = replacing.unequal_answers(db, ITEMS, loaded, "anchor_set")
+        stale += db.execute(f"""
+            select distinct anchor_set from {frozen} as frozen
+            inner join {stored} as stored using (output_id) where frozen.text <> stored.text
+        """).fetchall()
+    return sorted({name for (name,) in stale})
 
 
 def _of_one_release(db: duckdb.DuckDBPyConnection) -> str:
