@@ -10,6 +10,8 @@ from judge_anchor._store.draft import drafted
 from judge_anchor._store.editing import erasure
 from judge_anchor._store.folder import Folder
 
+ITEMS = "judge_anchor__anchor_items"
+
 
 def erase(folder: Folder, given: Sequence[str], release: str | None, reason: str) -> list[str]:
     """Hold the folder first. Gives what became of each."""
@@ -18,6 +20,11 @@ def erase(folder: Folder, given: Sequence[str], release: str | None, reason: str
         found = dict(erasure.find(db, one, release) for one in given)
     with drafted(folder) as draft:
         with Project.of(draft) as project:
+            with project.warehouse() as warehouse:
+                warehouse.query(schema.LEAVE_IN_LOG)
+                # The build fills it again, so its texts need not be copied.
+                if warehouse.exists(ITEMS):
+                    warehouse.query(f"delete from {warehouse.relation(ITEMS)}")
             project.operation("_erase_outputs", output_ids=list(found), reason=reason)
         schema.rewrite(draft.warehouse)
         build_again(draft)

@@ -19,6 +19,8 @@ SCHEMA = contents.SCHEMA
 # Starts a score_id that the file stated. Any other only tells repeats apart.
 STATED = "id:"
 MEMORY_LIMIT = "1GB"
+# For a file that is about to be rewritten: merging a change into it would write its column twice.
+LEAVE_IN_LOG = "pragma disable_checkpoint_on_shutdown"
 
 
 @contextlib.contextmanager
@@ -48,6 +50,8 @@ def rewrite(path: Path) -> None:
     fresh = path.with_suffix(".fresh")
     with connect(path) as db:
         db.execute(f"attach {quote(fresh)} as fresh; copy from database {path.stem} to fresh")
+        db.execute(f"checkpoint fresh; {LEAVE_IN_LOG}")
+    Path(f"{path}.wal").unlink(missing_ok=True)
     fresh.replace(path)
 
 

@@ -69,7 +69,7 @@ def unequal_answers(
     db: duckdb.DuckDBPyConnection, one: str, other: str, more: str = ""
 ) -> tuple[str, str]:
     """The `answers` of two tables, for the ids whose texts are not the same byte for byte. That is
-    far quicker to tell than whether they are the same text. The first also has the column `more`."""
+    quicker to tell than whether they are the same text. The first also has the column `more`."""
     raw = "(select output_id, if(output_text <> '', hash(output_text), null) as raw from {})".format
     db.execute(f"""
         create or replace temp table unequal as
