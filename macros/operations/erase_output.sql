@@ -140,7 +140,7 @@
     {% for label in ['score_label', 'cheap_label', 'paired_score_label'] if label in columns %}
         {% do changes.append((judge_anchor._may_be_prose(label), {label: judge_anchor._label_hash(label)})) %}
     {% endfor %}
-    {% if 'example' in columns %}
+    {% if 'example' in columns and 'problem' in columns %}
         {% do changes.append((
             "coalesce(problem, 'unscored') = 'unscored' and example like 'score %' and " ~ judge_anchor._may_be_prose('substr(example, 7)'),
             {'example': "'an erased text'"})) %}
