@@ -78,7 +78,12 @@ from fct_judge_anchor__score_counts;
 
 drop table if exists ledger_judge_anchor__monitor_buckets;
 
+-- No stream has a replay for drift_verdicts to quote.
+create or replace table int_judge_anchor__splits (
+    comparison_id bigint, metric text, part text, kind text, segment_count bigint
+);
+
 create or replace table int_judge_anchor__findings (
-    anchor_set text, rubric text, kind text, metric text, is_lead boolean, evidence text, finding text, replayed_at timestamp,
-    product_shift double, product_shift_se double, shared_lower double, shared_upper double
+    comparison_id bigint, metric text, part text, anchor_set text, rubric text, is_lead boolean, is_about_product boolean,
+    evidence text, headline text, replayed_at timestamp, product_shift_se double
 );

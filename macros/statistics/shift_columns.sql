@@ -8,7 +8,7 @@
         comparisons.*,
         flips.segment,
         {%- for count in ['pair_count', 'fail_to_pass_count', 'pass_to_fail_count', 'unchanged_count', 'unscored_count'] %}
-        case when sets.status is distinct from 'tampered' then {{ judge_anchor._cast_as('flips.' ~ count, 'bigint') }} end as {{ count }},
+        case when coalesce(sets.status, '') <> 'tampered' then {{ judge_anchor._cast_as('flips.' ~ count, 'bigint') }} end as {{ count }},
         {%- endfor %}
         {%- for estimate in [
             'original_rate', 'rescored_rate', 'shift', 'shift_se', 'shift_lower', 'shift_upper',

@@ -33,7 +33,8 @@ thirds as (
     select
         *,
         floor(
-            {{ judge_anchor._double_text(1.5) }} * (rank() {{ in_order }} - 1 + count(*) {{ in_order }}) / count(*) over (partition by {{ rubric }})
+            {{ judge_anchor._double_text(1.5) }} * (rank() {{ in_order }} - 1 + count(*) {{ in_order }})
+            / count(*) over (partition by {{ rubric }})
         ) as third
     from anchors
     where character_count is not null
