@@ -47,6 +47,19 @@ later_scores as (
 ),
 
 {% set kept = ['app', 'output_id', 'rubric', 'scored_at', 'stated_run_id', 'served_model', 'score_number', 'score_label', 'epoch'] -%}
+members as (
+    select
+        later_scores.*,
+        panels.panel,
+        {%- set version, rubric = ('later_scores.judge_version', 'later_scores.rubric') %}
+        {{ judge_anchor._score_value(judge_anchor._read_score(version=version, rubric=rubric), version, rubric) }} as own_score_value
+    from later_scores
+    inner join ({{ judge_anchor._panels('select * from later_scores where is_rescore') }}) as panels
+        on {{ judge_anchor._same_keys('later_scores', 'panels', ['output_id', 'rubric', 'scored_at']) }}
+    inner join live_versions
+        on {{ judge_anchor._same_keys('later_scores', 'live_versions', ['app', 'rubric']) }} and panels.panel = live_versions.judge_version
+),
+
 recorded as (
     select {{ judge_anchor._columns_of('later_scores', kept + ['judge_version', 'score_id']) }}
     from later_scores
@@ -55,14 +68,12 @@ recorded as (
     union all
     -- Judges that re-score together speak for their panel too, where that is a live judge.
     select
-        {{ judge_anchor._columns_of('later_scores', kept) }},
-        panels.panel as judge_version,
-        later_scores.judge_version || coalesce(later_scores.score_id, '') as score_id
-    from later_scores
-    inner join ({{ judge_anchor._panels('select * from later_scores where is_rescore') }}) as panels
-        on {{ judge_anchor._same_keys('later_scores', 'panels', ['output_id', 'rubric', 'scored_at']) }}
-    inner join live_versions
-        on {{ judge_anchor._same_keys('later_scores', 'live_versions', ['app', 'rubric']) }} and panels.panel = live_versions.judge_version
+        {%- for column in kept %}
+        {{ judge_anchor._as_panels(column) }} as {{ column }},
+        {%- endfor %}
+        panel as judge_version,
+        judge_version || coalesce(score_id, '') as score_id
+    from members
 ),
 
 format_1_answers as (

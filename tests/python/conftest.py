@@ -1,9 +1,8 @@
 import gc
-import zipfile
-from pathlib import Path
 
 import pytest
 from dbt_common.tests import enable_test_caching
+from harness import made_up
 from harness.data import unavailable
 from harness.postgres import NO_BINARIES, find_binaries, running_postgres
 from harness.user_project import UserProject
@@ -25,13 +24,12 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture
 def case(tmp_path, monkeypatch):
-    """Moves into a copy of one folder of made-up files that are easy to misread."""
+    """Moves into a folder with the files of one made-up case, and gives their names."""
 
     def enter(name):
-        with zipfile.ZipFile(Path(__file__).parent / "fixtures" / "made_up_cases.zip") as cases:
-            cases.extractall(tmp_path, [n for n in cases.namelist() if n.startswith(f"{name}/")])
+        (tmp_path / name).mkdir()
         monkeypatch.chdir(tmp_path / name)
-        return sorted(path.name for path in Path().iterdir())
+        return made_up.write(name, ".")
 
     return enter
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from judge_anchor._engine.project import Project
 from judge_anchor._read.delivery import Delivery
+from judge_anchor._read.opening import is_replay_sheet
 from judge_anchor._store.draft import check_writable
 from judge_anchor._store.folder import Folder
 from judge_anchor.errors import BadInput
@@ -19,9 +20,18 @@ def folder_for(path: Path, delivery: Delivery) -> Folder:
         raise BadInput(
             f"The first run in {path} needs both --outputs and --scores, or a FILE that holds both."
         )
-    if folder.state.is_demo and any(files.values()):
+    if folder.state.is_demo and not _are_sheets(delivery):
         raise BadInput(f"{path} holds the demo's made-up data. Name another folder with --dir.")
     return folder
+
+
+def _are_sheets(delivery: Delivery) -> bool:
+    """Whether it brings only what `label` and `replay` write out to be filled in."""
+    return all(
+        kind == "human_labels" or (kind == "results" and is_replay_sheet(source, delivery.encoding))
+        for kind, sources in delivery.files.items()
+        for source in sources
+    )
 
 
 @contextlib.contextmanager

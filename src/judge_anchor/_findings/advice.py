@@ -1,15 +1,17 @@
 """What to do about a verdict or a missing estimate, with each command and setting filled in."""
 
 import datetime as dt
+import json
 import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from judge_anchor._engine.project import Project
-from judge_anchor._engine.warehouse import Row
+from judge_anchor._engine.warehouse import Row, Warehouse
 from judge_anchor._findings import acknowledging
 
+NEEDS = "int_judge_anchor__replay_needs"
 SEGMENTS_FILLED_IN = 10
 CLOSINGS = {
     "product_fixed": "Once it is fixed, close the alarm.",
@@ -32,9 +34,12 @@ class Step(NamedTuple):
 
 
 class Advice:
-    def __init__(self, project: Project, period: dt.date | None = None) -> None:
+    def __init__(
+        self, project: Project, warehouse: Warehouse, period: dt.date | None = None
+    ) -> None:
         """`period` is the one that the reader chose."""
         self._project = project
+        self._warehouse = warehouse
         self._acknowledged = project.settings()["acknowledgements"]
         self._period = ("--period", str(period)) if period else ()
         self.rebuild = self.run() if project.is_own else project.dbt_command("run")
@@ -80,7 +85,10 @@ class Advice:
             return [find] * (not self._project.is_own) + [
                 Step("Put back an export of the set.", repair)
             ]
-        if answer["finding"] in ("rose", "fell") and answer["is_lead"] and answer["anchor_set"]:
+        has_moved = answer["finding"] in ("rose", "fell")
+        if has_moved and answer["evidence"] == "same_days" and answer["basis"] == "release":
+            return self._for_split(answer)
+        if has_moved and answer["is_lead"] and answer["anchor_set"] and self._can_replay(answer):
             text = "To tell the product from its inputs, have it answer the anchors' inputs again."
             return [Step(text, self.command("replay", "--output", "replay.csv"))]
         if answer.get("basis") == "release" and (checking := self.for_gain([answer])):
@@ -99,6 +107,21 @@ class Advice:
             series = f"judge_anchor__anchor_sets:\n  - {{name: auto, every: {answer['basis']}}}"
             steps.insert(0, Step("Freeze earlier outputs as anchors.", series, True))
         return steps
+
+    def _for_split(self, answer: Row) -> list[Step]:
+        text = "If the traffic was split between the two releases at random, say so."
+        if self._project.is_own:
+            return [Step(text, self.run("--randomised", "--release", shlex.quote(answer["label"])))]
+        return [
+            Step(text, f"judge_anchor__randomised_releases: [{json.dumps(answer['label'])}]", True)
+        ]
+
+    def _can_replay(self, answer: Row) -> bool:
+        """Today's product cannot answer for a release that was rolled back."""
+        if answer["basis"] != "release":
+            return True
+        needs = self._warehouse.query(f"select app, label from {self._warehouse.relation(NEEDS)}")
+        return {"app": answer["app"], "label": answer["label"]} in needs
 
     def for_comparison(self, steps: list[Row]) -> list[Step]:
         text = (
@@ -136,16 +159,31 @@ class Advice:
     def for_replay(self, sheet: Path) -> Step:
         text = "Next, fill in today's answers as output_text, and the live judge's scores. Then"
         if self._project.is_own:
-            return Step(f"{text}:", self.run(shlex.quote(str(sheet)), "--judge-version", "NAME"))
+            with self._project.warehouse() as warehouse:
+                live = [
+                    row["judge_version"]
+                    for row in warehouse.mart("judge_versions", "where is_live")
+                ]
+            judge = (
+                []
+                if live == ["unknown"]
+                else ["--judge-version", live[0] if len(live) == 1 else "NAME"]
+            )
+            return Step(f"{text}:", self.run(shlex.join([str(sheet), *judge])))
         return Step(f"{text} add the rows to your outputs and scores, and:", self.rebuild)
+
+    def first_rescore(self, answer: Row) -> str:
+        """Plain `rescore` does only what is due, and nothing is while one judge has scored all."""
+        return self._rescores(answer)[-1]
 
     def _rescores(self, row: Row) -> list[str]:
         """A command for each judge version whose shift the row lacks."""
         versions = row.get("missing_versions") or row["judge_versions"]
-        if not (row["anchor_set"] and versions):
+        if not versions:
             return [self.command("rescore")]
+        of_set = ["--anchor-set", row["anchor_set"]] if row["anchor_set"] else []
         return [
-            self.command("rescore", "--judge", version, "--all", "--anchor-set", row["anchor_set"])
+            self.command("rescore", "--judge", version, "--all", *of_set)
             for version in versions.split(", ")
         ]
 

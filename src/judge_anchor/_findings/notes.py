@@ -112,10 +112,13 @@ def next_step(answer: Answer, advice: Advice, is_demo: bool) -> Step:
 def _next_release_step(answer: Answer, advice: Advice) -> Step:
     for step in answer.releases:
         if step.earlier and step.row["status"] == "needs_rescore":
+            judge = (step.row["missing_versions"] or step.row["judge_versions"]).split(", ")[-1]
             return Step(
                 f"Next: have the new judge score the outputs of {step.earlier}, and load its "
                 "answers. Or declare the judge in --config, and use judge-anchor rescore.",
-                advice.run(f"FILE --release {shlex.quote(step.earlier)} --judge-version NAME"),
+                advice.run(
+                    shlex.join(["FILE", "--release", step.earlier, "--judge-version", judge])
+                ),
             )
     if checking := advice.for_gain([step.row for step in answer.releases]):
         return checking[0]

@@ -17,5 +17,7 @@ def as_options(arguments: Mapping[str, Any]) -> Iterator[str]:
         flag = FLAGS.get(name, "--" + name.replace("_", "-"))
         for key, values in given.items() if isinstance(given, Mapping) else [(None, given)]:
             for value in values if isinstance(values, list | tuple) else [values]:
-                if value is not None:
+                if isinstance(value, bool):
+                    yield from [flag] if value else []
+                elif value is not None:
                     yield from (flag, str(value) if key is None else f"{key}={value}")

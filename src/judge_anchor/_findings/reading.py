@@ -58,7 +58,7 @@ class Reader:
         self.warehouse = warehouse
         self.settings = settings
         self.selection = selection
-        self.advice = Advice(project, selection.period)
+        self.advice = Advice(project, warehouse, selection.period)
         self.loaded = load_order(project)
         self.end = period_end(selection.period, settings["period"]) if selection.period else None
         self.query = functools.cache(lambda sql: list(map(_rounded, warehouse.query(sql))))

@@ -54,6 +54,7 @@ class Delivery:
     pass_at: Mapping[str, float] = field(default_factory=dict)
     decimal_mark: str | None = None
     is_dry_run: bool = False
+    is_randomised: bool = False
     # For a comparison of files: the release that each one is, or else the name of the release in
     # them that is the base, unless the user has yet to say.
     is_compared: bool = False

@@ -19,21 +19,29 @@ def ask(sheets: Sequence[Sheet], has_earlier_rows: bool) -> Iterator[Question]:
     """A column needs no question where it cannot show a change that the scores do not: it restates
     one of them, or gives each test case one value in every release."""
     read = [s.layout.name(c.score) for s in sheets for c in s.layout.scores if not s.is_measure(c)]
-    asked, steady = [], []
-    for name, column in _candidates(sheets).items():
+    asked, steady, candidates = [], [], _candidates(sheets)
+    for name, column in candidates.items():
         if any(sheet.layout.has_chosen_scores for sheet, _ in column):
             column[0][0].notes.append(f"Not read, since other columns were chosen: {name}.")
-        elif folded(name) in map(folded, read) or not read:
+        elif folded(name) in map(folded, read):
             asked.append(name)
         elif not _is_steady(column):
             asked += [] if _restates(column) else [name]
-        elif _is_worth_reading(name, *column[0]):
+        elif _is_worth_naming(name, *column[0]):
             steady.append(name)
+    if not (asked or read):
+        asked = steady or list(candidates)
     if not asked:
         if steady:
             sheets[0].notes.append(f"Not read: {listed(steady)}, where nothing differs.")
         return
-    read, asked = list(dict.fromkeys(read)), sorted(asked + steady)
+    # What did not change is read too, where it is plainly of a kind with what did.
+    spans = [_span(candidates[name]) for name in asked]
+    for name in steady:
+        low, high = _span(candidates[name])
+        if SCORE_WORDS.search(name) or any(a <= low <= high <= b and b > 1 for a, b in spans):
+            asked.append(name)
+    read, asked = list(dict.fromkeys(read)), sorted(set(asked))
     columns = {"score": list({folded(name): name for name in read + asked}.values())}
     for layout in (sheet.layout for sheet in sheets if "rubric" in sheet.layout.assumed):
         columns["rubric"] = [layout.assumed["rubric"]]
@@ -46,8 +54,13 @@ def ask(sheets: Sequence[Sheet], has_earlier_rows: bool) -> Iterator[Question]:
     yield Question(text, {"columns": columns})
 
 
-def _is_worth_reading(name: str, sheet: Sheet, field: Field) -> bool:
-    """Beside the columns that are asked about anyway, although nothing in it differs."""
+def _span(column: Column) -> tuple[float, float]:
+    found = [n for sheet, f in column for n in sheet.sample.contents(f.position).numbers.values()]
+    return min(found, default=0), max(found, default=0)
+
+
+def _is_worth_naming(name: str, sheet: Sheet, field: Field) -> bool:
+    """Although nothing in it differs."""
     is_plain = field.position not in sheet.table.parents and field not in sheet.layout.marks
     is_scored = sheet.sample.contents(field.position).may_be_score
     return is_scored and (is_plain or bool(SCORE_WORDS.search(name)))
@@ -71,25 +84,32 @@ def _candidates(sheets: Sequence[Sheet]) -> dict[str, Column]:
 
 
 def _value(cell: str) -> float | str:
-    number = numbers.as_score(cell)
-    return verdicts.READ.get(cell.lower(), cell.lower()) if number is None else number
+    """Going from a verdict to none, or to an error, is a change too."""
+    if cell.lower() in verdicts.NOT_JUDGED:
+        return ""
+    number = verdicts.READ.get(cell.lower(), numbers.as_score(cell))
+    return cell.lower() if number is None else float(number)
 
 
 def _is_steady(column: Column) -> bool:
-    """Whether it is constant, or alike in each release for the test cases that they share."""
+    """Whether it is constant, or alike in each release: as a whole, or for the cases they share."""
+    if (
+        len({_value(cell) for sheet, field in column for cell in set(sheet.sample.cells([field]))})
+        < 2
+    ):
+        return True
+    return any(_is_alike(column, key) for key in ("", "case_id", "output_id", "input_text"))
+
+
+def _is_alike(column: Column, key: str) -> bool:
     cases: dict[str, dict[object, list[str]]] = defaultdict(lambda: defaultdict(list))
     for number, (sheet, field) in enumerate(column):
         fields, cells = sheet.layout.fields, sheet.sample.cells
-        case = fields.get("case_id") or fields.get("output_id") or fields.get("input_text")
-        rows = zip(cells(case), cells(fields.get("release")), cells([field]), strict=True)
-        for key, release, cell in rows:
-            if cell.lower() not in verdicts.NOT_JUDGED:
-                value = _value(cell)
-                cases[key][number, release].append(
-                    value if isinstance(value, str) else f"{value:g}"
-                )
-    if len({v for sides in cases.values() for values in sides.values() for v in values}) < 2:
-        return True
+        rows = zip(
+            cells(fields.get(key)), cells(fields.get("release")), cells([field]), strict=True
+        )
+        for case, release, cell in rows:
+            cases[case][number, release].append(str(_value(cell)))
     shared = [list(sides.values()) for sides in cases.values() if len(sides) > 1]
     return len(shared) * 2 >= len(cases) and all(
         len({value for values in sides for value in values}) == 1
@@ -110,7 +130,7 @@ def _restates(column: Column) -> bool:
             for name, own, other in zip(
                 cells(rubric), cells(score.score), cells([field]), strict=True
             ):
-                if {own.lower(), other.lower()}.isdisjoint(verdicts.NOT_JUDGED):
+                if own.lower() not in verdicts.NOT_JUDGED:
                     by_rubric[name].add((_value(own), _value(other)))
     return any(found and all(map(_follows, found.values())) for found in pairs.values())
 

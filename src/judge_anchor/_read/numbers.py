@@ -9,6 +9,8 @@ SPELT = re.compile(
     r"(?P<digits>(?:\d[\d.,'\u2019\s]*|[.,]\d*)?\d)(?P<exponent>e[-+]?\d{1,3})?"
     r"\s?(?P<unit>[%$€£¥]|(?:/|out of)\s?[1-9]\d*|[a-zµμ]+)?"
 )
+# The words after a step of a scale, as in 4 - Good.
+GLOSS = re.compile(r"(?<=\d)\s*(?:[-\u2013:=]\s*|\()[a-z][a-z ]*\)?$")
 # 1,234 and 1.234 are each one number in some countries, and another elsewhere.
 EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(\D\d{2,3})*\D\d{3}")
@@ -77,7 +79,7 @@ class Spelt(NamedTuple):
 
 
 def parse(text: str) -> Spelt | None:
-    if not (found := SPELT.fullmatch(text.strip().lower())):
+    if not (found := SPELT.fullmatch(GLOSS.sub("", text.strip().lower()))):
         return None
     sign = "-" if found["late_sign"] or found["sign"] not in ("", "+") else ""
     return Spelt(sign, found["digits"], found["exponent"] or "", found["unit"] or found["currency"])

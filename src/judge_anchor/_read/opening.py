@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+import tempfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -89,6 +90,14 @@ def open_sheets(
             failures.find_failures(db, plain)
             directions.assign(plain)
         yield plain
+
+
+def is_replay_sheet(source: Source, encoding: str) -> bool:
+    with duckdb.connect() as db, tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch, "plain")
+        with naming(source, encoding, copy):
+            table = queries.open_table(db, source, encoding, copy, lambda line: "replay_of" in line)
+    return bool(find_fields(table.header, "replay_of"))
 
 
 def _rows(document: documents.Row, kind: Input) -> list[documents.Row]:

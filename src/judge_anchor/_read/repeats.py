@@ -41,6 +41,7 @@ def refuse_unexplained(db: duckdb.DuckDBPyConnection, sheet: Sheet, is_one_relea
             return
         key.append("input_text")
     case = f"hash({', '.join(table.text(layout.fields[name][0]) for name in key)})"
+    name = table.text(layout.fields["output_id" if "output_id" in key else "input_text"][0])
     unread = [n for n in layout.unused() if n not in table.parents.values()]
     unread += [fields[0].position for fields in layout.setup.values()]
     if not unread:
@@ -49,7 +50,7 @@ def refuse_unexplained(db: duckdb.DuckDBPyConnection, sheet: Sheet, is_one_relea
     found = db.execute(f"""
         with cells as (
             select {case} as test_case, unnest({unread}) as position, unnest([{cells}]) as cell
-            from {table.source}
+            from {table.source} where trim({name}) <> ''
         ),
 
         cases as (

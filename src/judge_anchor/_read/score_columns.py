@@ -21,7 +21,9 @@ OTHER_THINGS = (
 AMOUNTS = "token tokens cost price usd latency duration seconds sec secs ms"
 # What people, or the test case, say of an answer, and how it was obtained.
 NOT_THE_JUDGES = "human expected reference gold truth target cached flaky"
-LEADING = f"n num number count unnamed max min ground {NOT_THE_JUDGES}"
+COUNTING = "n num number count unnamed max min"
+# A count of these is a score, as in n_correct.
+MERITS = "score pass passed correct failed wrong quality accuracy"
 NO_METRIC = {*f"{OTHER_THINGS} {AMOUNTS} {NOT_THE_JUDGES} error errors label".split()}
 PREDICATE = re.compile(r"(is|has|no|on|in|within|under|match\w*|correct|valid|right|follows?) ")
 # MLflow's table has these two columns for each metric that a judge scores, from 1 to 5.
@@ -78,7 +80,7 @@ def _measures(sheet: Sheet, memory: Memory, known: set[str], reads_measures: boo
 
 
 def _wide(sheet: Sheet, known: set[str], is_ragas: bool) -> None:
-    """Columns on the default scale are rubrics. Where there is none, so are those on another.
+    """Columns on the default scale are rubrics. Where there is none, so is a lone one on another.
     `known` are the folded names of rubrics."""
     layout, sure, unsure = sheet.layout, [], []
     for position in _by_name(sheet):
@@ -99,7 +101,7 @@ def _wide(sheet: Sheet, known: set[str], is_ragas: bool) -> None:
             sure.append(Field(position))
         elif is_plausible and may_hold_verdict(name, contents):
             unsure.append(Field(position))
-    if is_ragas or not sure:
+    if is_ragas or (not sure and len(unsure) == 1):
         sure += unsure
     _ask_about_models(sheet, sure)
     for one in sure:
@@ -127,15 +129,19 @@ def may_hold_verdict(name: str, contents: Contents) -> bool:
         return False
     if SCORE_WORDS.search(words[-1]) or words[-1] in ("result", "outcome"):
         is_short = 0 < len(contents.counts) <= 10 and max(map(len, contents.counts)) <= 30
-        return contents.may_be_score or (is_short and not contents.numbers)
+        is_numeric = contents.share(contents.numbers) > 0.5 and not contents.is_numbering
+        return contents.may_be_score or is_numeric or is_short
     if not contents.may_be_score or words[-1] in ("cached", "flaky"):
         return False
-    if words[0] in LEADING.split() and "score" not in words:
-        return contents.is_words and words[0] not in f"ground {NOT_THE_JUDGES}".split()
+    firsts = {words[0], *words_of(name.rpartition(".")[2]).split()[:1]}
+    if firsts & {"ground", *NOT_THE_JUDGES.split()}:
+        return False
     if contents.is_words or (contents.is_binary and PREDICATE.match(" ".join(words))):
         return words[-1] not in ("difficulty", "priority", "confidence")
-    is_other = words[-1] in f"{OTHER_THINGS} {NOT_THE_JUDGES}".split()
-    return not is_other and set(AMOUNTS.split()).isdisjoint(words)
+    if set(words) & {*AMOUNTS.split(), "threshold"}:
+        return False
+    is_other = words[-1] in OTHER_THINGS.split() or bool(firsts & {*COUNTING.split()})
+    return not is_other or bool(set(words) & {*MERITS.split()})
 
 
 def _ask_about_models(sheet: Sheet, columns: Sequence[Field]) -> None:

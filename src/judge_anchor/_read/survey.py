@@ -9,7 +9,6 @@ from judge_anchor._read.delivery import Delivery
 from judge_anchor._read.formats.queries import Table
 from judge_anchor._read.inputs import RESULTS, TEXTS, TIMES, Field, folded
 from judge_anchor._read.layout import Layout
-from judge_anchor._read.samples import Sample
 from judge_anchor._read.sheet import Sheet
 from judge_anchor.errors import BadInput, Question, Unsettled
 
@@ -78,16 +77,25 @@ def _belies(sheet: Sheet, column: str, field: Field, holds_scores: bool) -> bool
     if column == "run_id":
         return distinct == len(filled) >= FEWEST_ROWS
     if column in ("rubric", "judge_version") and is_guess:
-        contents = sample.contents(field.position)
-        is_verdict = column != "rubric" and (contents.is_words or _is_varied_score(sample, field))
+        is_words = column != "rubric" and sample.contents(field.position).is_words
+        is_verdict = is_words or _is_numeric_score(sheet, field)
         return holds_scores or is_verdict or distinct >= max(FEWEST_LABELS, len(filled) / 4)
     return False
 
 
-def _is_varied_score(sample: Sample, field: Field) -> bool:
-    """A column called judge may hold its scores. Numbered judges each score about as many rows."""
-    contents = sample.contents(field.position)
-    return contents.may_be_score and len(set(contents.counts.values())) > 1
+def _is_numeric_score(sheet: Sheet, field: Field) -> bool:
+    """A column called judge or metric may hold the scores. Numbered judges differ from that in
+    scoring the same cases, or in following each other in time."""
+    fields, contents = sheet.layout.fields, sheet.sample.contents(field.position)
+    if not contents.may_be_score or len(contents.numbers) < 2:
+        return False
+    cases = [
+        c for c in sheet.sample.cells(fields.get("output_id") or fields.get("input_text")) if c
+    ]
+    has_zero = bool(contents.between(0, 0.99))
+    if len(set(cases)) * 2 <= len(cases) and len(set(cases)) > 1:
+        return len(set(contents.counts.values())) > 1 and has_zero
+    return has_zero or not fields.keys() & TIMES
 
 
 def ask_for_releases(sheet: Sheet, delivery: Delivery) -> None:

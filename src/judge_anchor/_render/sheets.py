@@ -15,6 +15,7 @@ from judge_anchor._findings.advice import Advice
 from judge_anchor._findings.label_queue import Queue, with_texts
 from judge_anchor._findings.label_scales import scale_of
 from judge_anchor._findings.reading import Reader
+from judge_anchor._judges.replay.needs import answering
 from judge_anchor._read.inputs import SHEET_KEY, TEXTS
 from judge_anchor._render import label_page, terminal
 from judge_anchor._wording import paragraph, printable
@@ -88,7 +89,7 @@ def write_replay_sheet(output: Path, rows: list[Row], advice: Advice) -> str:
         fit = _fitted if kind == ".xlsx" else str
         cells = [[fit(value or "") for value in row.values()] for row in filled]
         content = WRITERS[kind]([["replay_of", *known, *blank], *cells])
-    lines = [f"Wrote {len(filled):,} inputs to {output}.", *_save(output, content)]
+    lines = [f"Wrote {len(filled):,} inputs to {output}.{answering(rows)}", *_save(output, content)]
     return printable("\n".join(lines + terminal.steps([advice.for_replay(output)] if rows else [])))
 
 

@@ -14,7 +14,7 @@ from judge_anchor._read.layout import Memory
 from judge_anchor._store import migrations, schema
 from judge_anchor._store.editing import erasure
 from judge_anchor._store.folder import Folder
-from judge_anchor._store.loading import attributes, preferences, rubrics
+from judge_anchor._store.loading import attributes, preferences, randomised, rubrics
 from judge_anchor._store.loading.files import Loaded, Say, load
 from judge_anchor._store.sets import declaring, superseding
 from judge_anchor._store.state import State
@@ -61,6 +61,7 @@ def take_in(
         superseding.follow(settings, state)
         _settle_rubrics(db, delivery, loaded, settings, state)
         _settle_rows(db, loaded, settings, state)
+        randomised.settle(delivery, config, loaded.releases, settings, state)
         if state.lacks_text:
             loaded.notes += declaring.freeze_with_text(db, settings, state)
         state.lacks_text |= loaded.lacks_text

@@ -55,6 +55,7 @@ class State:
     # Entries of the settings of these names, which outlast a new config.
     superseded_sets: list[Entry] = field(default_factory=list)
     acknowledgements: list[Entry] = field(default_factory=list)
+    randomised_releases: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, saved: dict[str, Any]) -> Self:
@@ -78,6 +79,7 @@ class State:
             return new if name == old else name
 
         self.loaded_releases = list(map(renamed, self.loaded_releases))
+        self.randomised_releases = list(map(renamed, self.randomised_releases))
         self.last_loaded = self.last_loaded and renamed(self.last_loaded)
         earlier = {was: renamed(now) for was, now in self.renamed_releases.items()}
         self.renamed_releases = earlier | {old: new}

@@ -77,8 +77,7 @@ def replay(
     with opened(dir, **dbt) as project:
         if output:
             with reading(project) as reader:
-                rows = inputs_to_replay(reader.warehouse, sets, again)
-            rows = [row | {"release": release or row["release"]} for row in rows]
+                rows = inputs_to_replay(reader.warehouse, sets, again, release)
             text = write_replay_sheet(path_of(output), rows, reader.advice)
             return Told(rows, text if rows else f"{text}\n{replaying.NOTHING}")
         product = (

@@ -88,6 +88,7 @@ def run(
     scales: Mapping[str, Names] | None = None,
     pass_at: Mapping[str, float] | None = None,
     decimal_mark: str | None = None,
+    randomised: bool = False,
     dry_run: bool = False,
     **watching: Any,
 ) -> Any:
@@ -120,6 +121,7 @@ def run(
             pass_at=pass_at,
             decimal_mark=decimal_mark,
         )
+        delivery.is_randomised = randomised
         folder = folder_for(path_of(dir), delivery)
         if dry_run:
             return _dry_run(folder, delivery, config)

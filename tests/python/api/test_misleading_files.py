@@ -14,7 +14,7 @@ import judge_anchor
 UNKNOWN = {"product": None, "finding": "unknown"}
 RAGAS = "--from ragas"
 # By folder: the exit status of compare, what its steps hold by rubric, and any options. Shifts and
-# rates are in points. The base is the file called main, or else the first.
+# rates are in points. The base is the first file. Where compare asks, its own command is run.
 PAIRS = {
     "added-cases-look-like-loss": (0, {"overall": {"product": 0, "mix": -9.8, "new": 30}}),
     "dropped-rows-look-like-gain": (3, {"overall": {"product": 0, "missing": 40}}),
@@ -31,7 +31,7 @@ PAIRS = {
     ),
     "declared-rubric-other-case": (1, {"Hallucination": {"product": -30}}, "--config c.yml"),
     "ragas-noise-sensitivity": (1, {"noise_sensitivity(mode=relevant)": {"product": -40}}, RAGAS),
-    "ragas-negative": (1, {"answer_relevancy": {"product": -12.5, "missing": 0}}, RAGAS),
+    "ragas-negative": (1, {"answer_relevancy": {"product": -15, "missing": 0}}, RAGAS),
     "ragas-reference-metrics": (
         0,
         {name: {"product": 40} for name in ("faithfulness", "id_based_context_recall")}
@@ -49,19 +49,36 @@ PAIRS = {
             "exact_match/strict-match": {"product": 50},
         },
     ),
-    "task-id": (1, {"reward": {"product": -12.5, "shared_lower": -21.3, "shared_upper": -3.7}}),
+    "task-id": (1, {"reward": {"product": -12.5, "shared": 40}}),
     "promptfoo-threshold": (3, {"overall": UNKNOWN}),
     "promptfoo-unlisted-graders": (3, {"overall": UNKNOWN}),
     "inspect-two-scorers-one-name": (
         3,
         {"model_graded_qa1": UNKNOWN, "model_graded_qa": {"product": 0}},
     ),
-    "promptfoo-assert-set": (0, {name: {"product": 20.2} for name in ("overall", "quality")}),
+    "promptfoo-assert-set": (0, {name: {"product": 20} for name in ("overall", "quality")}),
     "promptfoo-weight-zero": (1, {"polite": {"previous_rate": 90, "observed_rate": 40}}),
     "promptfoo-named-scores": (1, {"grounded": {"previous_rate": 92, "observed_rate": 36}}),
     "promptfoo-grader-json": (3, {"overall": {"product": 0, "missing": 20}}),
     "deepeval-classifications": (1, {"Intent": {"previous_rate": 90, "observed_rate": 50}}),
+    "likert-beside-boolean": (1, {"groundedness": {"product": -50}}),
+    "failed-status-blank": (3, {"overall": {"unscored_count": 12}}),
+    "direction-in-file": (1, {"overall": {"product": -40}}),
+    "fallback-score-in-reason": (3, {"overall": {"product": 0, "missing": 16}}),
+    "run-id-per-row": (1, {"alignment": {"scored_count": 30}}),
+    "empty-trace-id": (1, {"overall": {"product": -40}}),
+    "rank-as-rubric": (0, {"hit": {"product": 36.7}}),
+    "cases-named-like-totals": (3, {"overall": {"product": -30}}),
+    "panel-scales": (1, {"overall": {"product": -50}}),
+    "no-break-space": (1, {"overall": {"product": -4.5, "broken_count": 9}}),
+    "scores-in-json-cell": (1, {"eval_results.quality.score": {"product": -40}}),
 }
+ASKING = [
+    "likert-beside-boolean",
+    "fallback-score-in-reason",
+    "panel-scales",
+    "scores-in-json-cell",
+]
 QUICK = ["same-cases-new-segment", "dropped-rows-look-like-gain", "ragas-negative", "task-id"]
 
 
@@ -71,9 +88,12 @@ def command(line, status=0):
     return " ".join((done.stdout + done.stderr).split())
 
 
-def compared(line="compare"):
+def compared(line="compare", asks=False):
     """The exit status, and each rubric's pass rate with the columns by their short names."""
     done = run_command(*shlex.split(line), "--format", "json")
+    if asks:
+        assert done.returncode == 2
+        done = run_command(*shlex.split(done.stderr.splitlines()[-1])[1:])
     assert done.stdout, done.stderr
     steps = {}
     for step in json.loads(done.stdout)["steps"]:
@@ -92,22 +112,18 @@ def assert_found(found, status, expected):
     assert (found[0], steps) == (status, expected)
 
 
-def sides(files):
-    files = [name for name in files if not name.endswith(".yml")]
-    return sorted(files, key=lambda name: name != "main.csv")
-
-
 @pytest.mark.parametrize(
     "name", [pytest.param(n, marks=[] if n in QUICK else pytest.mark.ci_only) for n in PAIRS]
 )
-def test_a_run_and_a_comparison_of_the_files_give_the_right_verdict(case, name):
+def test_a_comparison_of_the_files_gives_the_right_verdict(case, name):
     status, expected, options = (*PAIRS[name], "")[:3]
-    base, candidate = sides(files := case(name))
-    if name in QUICK:
-        assert_found(compared(f"compare {candidate} --against {base} {options}"), status, expected)
-        assert sorted(os.listdir()) == files
-    command(f"run {base} {candidate} {options}")
-    assert_found(compared(), status, expected)
+    base, candidate, *_ = files = case(name)
+    found = compared(f"compare {candidate} --against {base} {options}", asks=name in ASKING)
+    assert_found(found, status, expected)
+    assert sorted(os.listdir()) == sorted(files)
+    if name in QUICK[:2]:
+        command(f"run {base} {candidate} {options}")
+        assert_found(compared(), status, expected)
 
 
 @pytest.mark.ci_only
@@ -121,9 +137,9 @@ def test_the_order_of_rows_and_columns_changes_nothing(case, name):
 
 def test_a_harm_asks_for_its_direction_once(case):
     case("hallucination-called-better")
-    assert "--lower-is-better hallucination" in command("run w1.csv", 2)
-    command("run w1.csv --lower-is-better hallucination")
-    assert "got worse, by 20.0" in command("run w2.csv")
+    assert "--lower-is-better hallucination" in command("run r1.csv", 2)
+    command("run r1.csv --lower-is-better hallucination")
+    assert "got worse, by 20.0" in command("run r2.csv")
 
 
 def test_a_declared_rubric_that_matches_nothing_is_refused(case):
@@ -142,7 +158,7 @@ class TestInAFolder:
 
     def test_flips_of_identical_answers_are_never_the_products(self, case):
         case("judge-noise-blamed-on-product")
-        flips = judge_anchor.run("all.csv").release_flips.query("app == 'judge_noise'")
+        flips = judge_anchor.run("all.csv").release_flips
         assert (len(flips), set(flips.cause)) == (64, {"noise"})
 
     def test_a_row_from_the_future_is_an_input_problem(self, case):

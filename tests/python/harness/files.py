@@ -22,7 +22,7 @@ class Loader:
 
     def load(self, files, **options):
         """`files` has a path, or a list of them, by input name."""
-        self.messages = []
+        self.messages, self.memory.entries = [], ()
         files = {name: p if isinstance(p, list) else [p] for name, p in files.items()}
         with schema.connect(self.dir / "store.duckdb") as db:
             db.begin()
@@ -33,6 +33,14 @@ class Loader:
             erasure.blank_erased(db, [])
             db.commit()
         return self
+
+    def compare(self, *frames, **options):
+        """Loads DataFrames as the CSV files of a comparison, with the releases a, b and c."""
+        sides = {
+            self.write(f"{name}.csv", frame.to_csv(index=False)): name
+            for name, frame in zip("abc", frames, strict=False)
+        }
+        return self.load({"results": list(sides)}, sides=sides, is_compared=True, **options)
 
     def rows(self, name, columns="* exclude (source_file, load_id)"):
         grouping = "group by all" if "count(" in columns else ""

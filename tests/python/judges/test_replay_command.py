@@ -136,3 +136,42 @@ def test_the_demo_tells_the_story(tmp_path):
     [row] = judge_anchor.demo("replay", dir=tmp_path).attribution.itertuples()
     assert (row.total_shift_lower > 0, row.within_segment_shift_lower > 0) == (True, True)
     assert (row.evidence, row.finding) == ("replay", "worse")
+
+
+def live_traffic(releases_of_day):
+    """r1 passes 80% and r2 55%, on each of 40 days on which they are live."""
+    first, passes = pd.Timestamp("2026-01-01 12:00"), {"r1": 16, "r2": 11}
+    rows = [
+        (
+            f"{r}-{day}-{n}",
+            first + pd.Timedelta(days=day),
+            r,
+            f"{r} {day} {n}",
+            "Reply",
+            n < passes[r],
+        )
+        for day in range(40)
+        for r in releases_of_day(day)
+        for n in range(20)
+    ]
+    return pd.DataFrame(rows, columns=["id", "created_at", "release", "input", "output", "score"])
+
+
+@pytest.mark.ci_only
+def test_a_replay_counts_for_the_live_release_and_a_split_can_be_declared_random(tmp_path):
+    config, sheet = {"as_of": "2026-02-10"}, tmp_path / "replay.csv"
+    rolled_back = live_traffic(lambda day: ["r2" if 31 <= day < 37 else "r1"])
+    folder = judge_anchor.run(rolled_back, config=config, dir=tmp_path / "a").dir
+    assert "for the release r1" in judge_anchor.replay(output=sheet, dir=folder).text
+    assert set(pd.read_csv(sheet).release) == {"r1"}
+
+    split = live_traffic(lambda day: ["r1", "r2"][: 1 + (day > 30)])
+    folder = judge_anchor.run(split, config=config, dir=tmp_path / "b").dir
+    with pytest.raises(judge_anchor.BadInput, match="r1, r2 are live at once"):
+        judge_anchor.replay(output=sheet, dir=folder)
+    assert "--randomised --release r2" in (folder / "report.html").read_text()
+    with pytest.raises(judge_anchor.BadInput, match="needs a stored release"):
+        judge_anchor.run(randomised=True, release="r9", dir=folder)
+    judge_anchor.run(randomised=True, dir=folder)
+    changes = judge_anchor.run(config=config, dir=folder).changes
+    assert "randomised" in set(changes.query("label == 'r2'").evidence)

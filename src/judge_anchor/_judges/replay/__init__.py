@@ -8,7 +8,7 @@ from judge_anchor._engine.project import Project
 from judge_anchor._engine.warehouse import Row
 from judge_anchor._judges.calls import Anchor, replay_id
 from judge_anchor._judges.registry import Judge
-from judge_anchor._judges.replay.needs import NEEDS, inputs_to_replay
+from judge_anchor._judges.replay.needs import NEEDS, answering, inputs_to_replay
 from judge_anchor._judges.replay.product import Command, Function
 from judge_anchor._judges.runs.caller import Caller
 from judge_anchor._judges.runs.run import Run
@@ -33,7 +33,7 @@ def replay(
     stored last, so a replay is whole or absent."""
     workspace = Workspace(project, NEEDS, (), caller.listener)
     with project.warehouse() as warehouse:
-        rows = inputs_to_replay(warehouse, sets, again)
+        rows = inputs_to_replay(warehouse, sets, again, release)
     if not rows:
         return [], NOTHING
     scoring = _judges(workspace, rows, judge)
@@ -43,12 +43,13 @@ def replay(
         plan = (
             f"{len(asking.pending()):,} calls to the product, and then up to {most:,} to the judge "
             f"{', '.join(scoring)}: one for each new answer and one for each frozen one."
+            f"{answering(rows)}"
         )
         if dry_run:
             return [], plan
         caller.listener.say(plan)
         caller.finish(asking, product)
-        answers = _answers(asking, rows, release)
+        answers = _answers(asking, rows)
         runs = [
             journals.enter_context(_scoring_run(workspace, version, own, asking, answers))
             for version, own in scoring.items()
@@ -108,8 +109,8 @@ def _open(workspace: Workspace, name: str, rows: list[Row], release: str | None)
     return run
 
 
-def _answers(asking: Run, rows: list[Row], release: str | None) -> list[Row]:
-    releases = {row["output_id"]: release or row["release"] for row in rows}
+def _answers(asking: Run, rows: list[Row]) -> list[Row]:
+    releases = {row["output_id"]: row["release"] for row in rows}
     return [
         {
             "output_id": replay_id(asking.id, call.output_id),

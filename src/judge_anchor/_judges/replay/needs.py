@@ -6,11 +6,15 @@ from judge_anchor._engine.warehouse import Row, Warehouse
 from judge_anchor.errors import BadInput
 
 NEEDS = "int_judge_anchor__replay_needs"
+SLICES = "int_judge_anchor__slices"
 
 
-def inputs_to_replay(warehouse: Warehouse, sets: Sequence[str], again: bool) -> list[Row]:
+def inputs_to_replay(
+    warehouse: Warehouse, sets: Sequence[str], again: bool, release: str | None = None
+) -> list[Row]:
     """Those of the queue. Where that is empty, those that would measure the newest release or
-    period, since a loss can hide behind easier traffic and leave no finding."""
+    period, since a loss can hide behind easier traffic and leave no finding. Each has the
+    release that answers: the one named, or else the one that is live."""
     if not warehouse.exists(NEEDS):
         raise BadInput("This target is not built yet. Run judge-anchor run or dbt run first.")
     needs = warehouse.query(f"select * from {warehouse.relation(NEEDS)} order by basis, label")
@@ -25,6 +29,9 @@ def inputs_to_replay(warehouse: Warehouse, sets: Sequence[str], again: bool) -> 
             f"A replay of {name} would measure nothing. These would: {', '.join(known)}."
         )
     needs = [need for need in needs if not sets or need["anchor_set"] in sets]
+    live = {app: release or _live_release(warehouse, app) for app in {n["app"] for n in needs}}
+    own = [n for n in needs if n["basis"] != "release" or live[n["app"]] in (None, n["label"])]
+    needs = own or needs
     if not again:
         needs = [n for n in needs if n["reason"]] or [n for n in needs if n["is_open"]]
     # A release comes after a period, and takes its place.
@@ -47,6 +54,27 @@ def inputs_to_replay(warehouse: Warehouse, sets: Sequence[str], again: bool) -> 
         need = chosen[row["anchor_set"]]
         row |= {
             "label": need["label"],
-            "release": need["label"] if need["basis"] == "release" else None,
+            "release": live[need["app"]] or (need["label"] if need["basis"] == "release" else None),
         }
     return [row for row in rows if row["input_text"]]
+
+
+def _live_release(warehouse: Warehouse, app: str) -> str | None:
+    """None where no release serves live traffic, as with test runs."""
+    rows = warehouse.query(f"""
+        select distinct label from {warehouse.relation(SLICES)}
+        where basis = 'release' and is_serving and has_many_days and app = {warehouse.literal(app)}
+        order by label""")
+    names = [str(row["label"]) for row in rows]
+    if len(names) > 1:
+        raise BadInput(
+            f"The releases {', '.join(names)} are live at once. Which of them answers? Name it "
+            "with --release."
+        )
+    return names[0] if names else None
+
+
+def answering(rows: list[Row]) -> str:
+    """What to say of the release that a replay will count for. It may be nothing."""
+    names = sorted({row["release"] for row in rows if row["release"]})
+    return f" It counts for the release {', '.join(names)}." if names else ""

@@ -13,6 +13,7 @@ from judge_anchor._read.tools.records import (
     Record,
     ToolRun,
     check_total,
+    is_total,
     text_of,
     unknown_result,
     without,
@@ -74,8 +75,10 @@ def read(samples: list[Record], path: Path, results: Record) -> ToolRun:
     filters = {entry["name"]: entry["filter"] for entry in config.get("filter_list") or []}
     of_task = without(config, f"{OF_THE_PRODUCT} metric_list filter_list")
 
+    totals = (results.get("results") or {}).get(task) or {}
+    _check_count(samples, ((results.get("n-samples") or {}).get(task) or {}).get("effective"))
     records, rubrics, left_out = [], {}, set()
-    scores: dict[tuple[str, str], list[float]] = defaultdict(list)
+    scores: dict[tuple[str, str], list[Record]] = defaultdict(list)
     for sample in samples:
         name = sample.get("filter", "none")
         for metric in _metrics(sample):
@@ -84,7 +87,6 @@ def read(samples: list[Record], path: Path, results: Record) -> ToolRun:
                 left_out.add(metric)
                 continue
             rubric = metric if name == "none" else f"{metric}/{name}"
-            scores[metric, name].append(float(value))
             if isinstance(directions.get(metric), bool):
                 rubrics[rubric] = {"higher_is_better": directions[metric]}
             elif metric in ACCURACIES.split():
@@ -92,17 +94,39 @@ def read(samples: list[Record], path: Path, results: Record) -> ToolRun:
             setup = of_task | {"metric": without(entry, "metric"), "filter": filters.get(name)}
             setup |= {"target": text_of(sample.get("target"))}
             score = {"rubric": rubric, "score": float(value), "setup": setup}
-            records.append(shared | _output(sample) | score)
+            scores[metric, name].append(shared | _output(sample) | score)
 
-    totals = (results.get("results") or {}).get(task) or {}
-    stated_count = ((results.get("n-samples") or {}).get(task) or {}).get("effective")
-    for (metric, name), values in scores.items():
-        check_total("the samples", stated_count, len({sample["doc_id"] for sample in samples}))
-        if entries.get(metric, {}).get("aggregation", "mean") == "mean":
-            check_total(f"{metric},{name}", totals.get(f"{metric},{name}"), fmean(values))
-    notes = [f"Not read, as they are no score of one sample: {', '.join(sorted(left_out))}."]
-    notes = notes if left_out else []
+    for (metric, name), own in scores.items():
+        total = totals.get(f"{metric},{name}")
+        if (kept := _counted(own, total, metric)) is not None:
+            records += kept
+        elif entries.get(metric, {}).get("aggregation", "mean") == "mean":
+            check_total(f"{metric},{name}", total, fmean(record["score"] for record in own))
+        else:
+            left_out.add(metric)
+    names = ", ".join(sorted(left_out))
+    notes = [f"Not read, as their total is no mean of samples: {names}."] if left_out else []
+    if left_out and not records:
+        raise BadInput(f"{notes[0]} It has no other metric.")
     return ToolRun("lm-evaluation-harness", records, None, notes, rubrics, name_judges(records))
+
+
+def _check_count(samples: list[Record], stated: int | None) -> None:
+    """The harness counts the documents of one metric, so a task may have more than it states."""
+    if stated and (count := len({sample["doc_id"] for sample in samples})) < stated:
+        check_total("the samples", stated, count)
+
+
+def _counted(records: list[Record], total: Any, metric: str) -> list[Record] | None:
+    """The records whose mean is the tool's total, or None where it has another. A metric that is
+    named for a length, as RULER's are, has -1 for each document of another length."""
+    applicable = [record for record in records if record["score"] != -1]
+    if not isinstance(total, int | float) or (metric.isdigit() and not applicable):
+        return applicable if metric.isdigit() else records
+    for kept in filter(None, (records, applicable)):
+        if is_total(total, fmean(record["score"] for record in kept)):
+            return kept
+    return None
 
 
 def _metrics(sample: Record) -> list[str]:

@@ -76,9 +76,13 @@ def error_text(error: Any) -> str | None:
     return without_secrets(str(error)) if error else None
 
 
+def is_total(stated: float, read: float) -> bool:
+    return math.isclose(stated, read, rel_tol=1e-6, abs_tol=1e-6)
+
+
 def check_total(what: str, stated: float | None, *read: float) -> None:
     """Holds a total that the file states to what was read, which may be counted in several ways."""
-    if stated is None or any(math.isclose(stated, n, rel_tol=1e-6, abs_tol=1e-6) for n in read):
+    if stated is None or any(is_total(stated, n) for n in read):
         return
     raise BadInput(
         f"Its own total for {what} is {stated:g}, but its results come to {read[0]:g}. It was cut "

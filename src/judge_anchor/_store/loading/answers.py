@@ -33,8 +33,12 @@ def number(db: duckdb.DuckDBPyConnection, is_by_epoch: bool, is_by_row: str, is_
     after its id. Rows hold other answers where their texts differ, and where the condition
     `is_by_row` holds, each row does. In a test run, an id is a test case from the start."""
     case = "release, app, output_id"
-    is_case = f"not {is_by_row} and (total > 1 or release is not null)"
-    hint = f"case when {is_case} then bare_id(output_id, release) end"
+    is_shared = f"select count(distinct position) > count(distinct hash({case})) from incoming"
+    if not schema.count(db, is_shared):
+        cases = _cases(f"not {is_by_row} and release is not null", is_test)
+        db.execute(f"update incoming set {', '.join(f'{c} = {v}' for c, v in cases.items())}")
+        return
+    cases = _cases(f"not {is_by_row} and (total > 1 or release is not null)", is_test)
     # Without any text, nothing shows that the rows of two runs or trials are about one answer.
     is_known = "coalesce(input_text, output_text, replay_of) is not null or role is not null"
     key = f"rubric, judge_version, role, if({is_known}, (run_id, epoch), null)"
@@ -84,12 +88,20 @@ def number(db: duckdb.DuckDBPyConnection, is_by_epoch: bool, is_by_row: str, is_
             epoch_number, text, question, answer_epoch, occurrence, text_order, total
         ) replace (
             output_id || if(number > 1, '#' || number, '') as output_id,
-            coalesce(cluster_id, case_id, {hint}) as cluster_id,
-            coalesce(case_hint, if(case_id is null, {hint}, null)) as case_hint,
-            coalesce(case_id, case when {is_test} then coalesce(case_hint, {hint}) end) as case_id
+            {", ".join(f"{value} as {column}" for column, value in cases.items())}
         )
         from numbered
     """)
+
+
+def _cases(is_case: str, is_test: bool) -> dict[str, str]:
+    """The columns that name a row's test case, where the condition says that its id may be one."""
+    hint = f"case when {is_case} then bare_id(output_id, release) end"
+    return {
+        "cluster_id": f"coalesce(cluster_id, case_id, {hint})",
+        "case_hint": f"coalesce(case_hint, if(case_id is null, {hint}, null))",
+        "case_id": f"coalesce(case_id, case when {is_test} then coalesce(case_hint, {hint}) end)",
+    }
 
 
 def refuse_hidden_releases(db: duckdb.DuckDBPyConnection, has_scores: bool) -> None:
@@ -125,7 +137,7 @@ def unexplained_repeats(db: duckdb.DuckDBPyConnection) -> int:
         db,
         f"""
         select count(distinct (release, output_id)) from (
-            select release, output_id from incoming where output_id is not null
+            select release, output_id from incoming where has_id or input_text <> ''
             group by release, app, output_id, scored_at, {SCORE_KEY} having count(*) > 1
         )
         """,

@@ -63,10 +63,12 @@ class Loaded:
 def load(
     db: duckdb.DuckDBPyConnection, delivery: Delivery, say: Say, memory: Memory | None = None
 ) -> Loaded:
-    """Call it within a transaction, once the tables are there. Where the files leave something
-    open, it tries the likely answers, so as to stop only once and with every question."""
+    """Call it within a transaction, which it commits before it begins its own. Where the files
+    leave something open, it tries the likely answers, so as to stop once with every question."""
     memory = memory or Memory()
     before = copy.deepcopy(memory)
+    db.commit()
+    db.begin()
     try:
         return _load(db, delivery, say, memory)
     except Unsettled as first:
@@ -74,7 +76,6 @@ def load(
     while stop.arguments:
         db.rollback()
         db.begin()
-        schema.create_tables(db)
         try:
             answered = delivery.answered(stop.arguments)
             loaded = _load(db, answered, lambda message: None, copy.deepcopy(before))

@@ -18,18 +18,21 @@ from judge_anchor._store.loading.rubrics import DIRECTION, SCALE
 from judge_anchor.errors import Question
 
 Entry = Mapping[str, Any]
-ANSWERS = f"""(
+# Equal answers are counted before they are read, which is far less work.
+COUNTS = "(select rubric, judge_version, role, score, count(*) as n from files.scores group by all)"
+READ = f"""(
     select
-        output_id,
+        * exclude (rubric),
         coalesce(rubric, 'overall') as rubric,
         coalesce(judge_version, '') as judge,
         try_cast(score as double) as number,
         lower(score) as word,
         not coalesce(number between -2e-7 and 1 + 2e-7, word in {tuple(verdicts.READ)}) as is_off
-    from files.scores
+    from {{}}
     where {IS_LIVE} and lower(score) not in {verdicts.NO_ANSWER}
         and coalesce(isfinite(try_cast(score as double)), true)
 )"""
+ANSWERS = READ.format(COUNTS)
 # Above the first share, answers off the scale are no stray errors. A scale's own steps or words
 # show that from the second.
 TOO_OFTEN, OFTEN = 0.2, 0.02
@@ -40,8 +43,8 @@ def ask(db: duckdb.DuckDBPyConnection, entries: Sequence[Entry]) -> Iterator[Que
     """`entries` are all that the settings, the options and the files say of rubrics."""
     rows = db.execute(f"""
         select
-            rubric, judge, count(*), count_if(is_off), bool_and(word in ('pass', 'fail')),
-            count(*) - count(number), min(word) filter (number is null)
+            rubric, judge, sum(n), sum(n * is_off::int), bool_and(word in ('pass', 'fail')),
+            sum(if(number is null, n, 0)), min(word) filter (number is null)
         from {ANSWERS} group by all order by all
     """).fetchall()
     for rubric in dict.fromkeys(row[0] for row in rows):
@@ -93,13 +96,13 @@ def _scales(
     answers: dict[str, Counter[float | str]] = {judge: Counter() for judge in judges}
     of_rubric = f"{ANSWERS} where rubric = {quote(rubric)}"
     for judge, number, word, count in db.execute(f"""
-        select judge, round(number, 2), if(number is null, left(word, 64), null), count(*)
+        select judge, round(number, 2), if(number is null, left(word, 64), null), sum(n)
         from {of_rubric} group by all order by all
     """).fetchall():
         if judge in answers:
             answers[judge][word if number is None else number] += count
     off = {judge: found for judge, found in answers.items() if _is_off(found, len(judges) == 1)}
-    if _changes_scale(db, of_rubric, list(off)):
+    if _changes_scale(db, rubric, list(off)):
         return
     guesses = {judge: _likely_scale(found) for judge, found in off.items()}
     # A score of 1 fits most scales, so it does not show that a judge is on the default one.
@@ -127,14 +130,14 @@ def _is_off(answers: Counter[float | str], is_only_judge: bool) -> bool:
     return share > OFTEN and has_steps and answers.total() >= FEWEST_ANSWERS
 
 
-def _changes_scale(db: duckdb.DuckDBPyConnection, answers: str, judges: list[str]) -> bool:
+def _changes_scale(db: duckdb.DuckDBPyConnection, rubric: str, judges: list[str]) -> bool:
     """Whether a judge that is off the scale kept to it for a whole release or month. No one scale
     reads both, and the package says what to do."""
     return bool(
         judges
         and db.execute(f"""
-            select 1 from (from {answers}) inner join files.outputs using (output_id)
-            where judge in ({", ".join(map(quote, judges))})
+            select 1 from {READ.format("files.scores")} inner join files.outputs using (output_id)
+            where rubric = {quote(rubric)} and judge in ({", ".join(map(quote, judges))})
             group by judge, coalesce(release, strftime(created_at, '%Y-%m'))
             qualify max(max(number)) over (partition by judge) > 1 and min(number) < 1
                 and max(number) > 0.5 and count_if(is_off) = 0 and count(*) >= {FEWEST_ANSWERS}
@@ -192,7 +195,7 @@ def _question(
     if scale is None:
         example = f"--scale '{rubric}={short[0]}:1,{short[-1] if short[1:] else 'other'}:0'"
         return Question(f"{found} Give each word its value, as in {example}."), False
-    text = f"{found} Is the scale {scale}? Its upper half passes, unless you give --pass-at."
+    text = f"{found} Is the scale {scale}? From its middle on, a score passes; see --pass-at."
     is_merit = not numbers and any(
         word not in verdicts.AMOUNTS and len(word) > 1 for word in verdicts.values_of(words)
     )

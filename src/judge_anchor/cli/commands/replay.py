@@ -17,7 +17,9 @@ from judge_anchor.cli.commands.rescore import calls_a_judge
 @click.option("--call", metavar="MODULE:FUNCTION", help="The product: takes an input's text.")
 @click.option("--command", help="The product: reads an input, and prints its answer.")
 @click.option("--judge", metavar="VERSION", help="By default, the live one.")
-@click.option("--release", metavar="NAME", help="The release that answers. By default, the newest.")
+@click.option(
+    "--release", metavar="NAME", help="The release that answers. By default, the live one."
+)
 @click.option("--again", is_flag=True, help="Replay even where the product is measured already.")
 @click.option("--dry-run", is_flag=True, help="Say how many calls it would make, and make none.")
 @with_location

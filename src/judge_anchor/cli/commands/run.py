@@ -47,6 +47,9 @@ def run_and_show(
 @click.option(
     "--overwrite", is_flag=True, help="Replace known outputs even where they look like new ones."
 )
+@click.option(
+    "--randomised", is_flag=True, help="Live traffic was split at random for these releases."
+)
 @click.option("--dry-run", is_flag=True, help="Show how each column is read, and store nothing.")
 @reads_files
 def command(results: tuple[str, ...], dry_run: bool, as_json: bool, **options: Any) -> None:
