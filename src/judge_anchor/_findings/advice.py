@@ -86,7 +86,7 @@ class Advice:
                 Step("Put back an export of the set.", repair)
             ]
         has_moved = answer["finding"] in ("rose", "fell")
-        if has_moved and answer["evidence"] == "same_days" and answer["basis"] == "release":
+        if has_moved and answer["evidence"] == "same_days" and answer.get("basis") == "release":
             return self._for_split(answer)
         if has_moved and answer["is_lead"] and answer["anchor_set"] and self._can_replay(answer):
             text = "To tell the product from its inputs, have it answer the anchors' inputs again."
@@ -118,7 +118,7 @@ class Advice:
 
     def _can_replay(self, answer: Row) -> bool:
         """Today's product cannot answer for a release that was rolled back."""
-        if answer["basis"] != "release":
+        if answer.get("basis") != "release":
             return True
         needs = self._warehouse.query(f"select app, label from {self._warehouse.relation(NEEDS)}")
         return {"app": answer["app"], "label": answer["label"]} in needs

@@ -112,7 +112,7 @@ def next_step(answer: Answer, advice: Advice, is_demo: bool) -> Step:
 def _next_release_step(answer: Answer, advice: Advice) -> Step:
     for step in answer.releases:
         if step.earlier and step.row["status"] == "needs_rescore":
-            judge = (step.row["missing_versions"] or step.row["judge_versions"]).split(", ")[-1]
+            judge = (step.row.get("missing_versions") or step.row["judge_versions"]).split(", ")[-1]
             return Step(
                 f"Next: have the new judge score the outputs of {step.earlier}, and load its "
                 "answers. Or declare the judge in --config, and use judge-anchor rescore.",
