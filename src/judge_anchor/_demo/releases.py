@@ -60,3 +60,29 @@ def write_release_scenario(folder: Path) -> None:
         "judge_anchor__as_of": str(FIRST_DAY + dt.timedelta(weeks=len(RELEASES) - 1, hours=6)),
     }
     write_files(folder, outputs, scores, settings)
+
+
+def _case(number: int) -> str:
+    return f"case-{number + 1:03}"
+
+
+def _moved(
+    before: list[str], moves: dict[tuple[str, str], int], chance: random.Random
+) -> list[str]:
+    after = list(before)
+    for (old, new), count in moves.items():
+        unmoved = [n for n in range(CASE_COUNT) if before[n] == after[n] == old]
+        for number in chance.sample(unmoved, count):
+            after[number] = new
+    return after
+
+
+def _verdicts(
+    release: str, qualities: list[str], judge: str, at: str, role: str
+) -> list[list[str]]:
+    reasons = REASONS | {"curt": ("The reply says nothing.", "The reply is brief.")}
+    scores = [int(quality in PASSED_BY[judge]) for quality in qualities]
+    return [
+        [f"{release}:{_case(number)}", at, str(score), judge, role, reasons[quality][score]]
+        for number, (quality, score) in enumerate(zip(qualities, scores, strict=True))
+    ]
