@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 from typing import NamedTuple
 
-from judge_anchor._demo.drift import SEGMENTS
+from judge_anchor._demo.drift import REASONS, SEGMENTS
 from judge_anchor._demo.writing import write_files
 
 CASE_COUNT = 300
