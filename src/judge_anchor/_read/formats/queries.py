@@ -2,6 +2,7 @@
 
 import dataclasses
 import glob
+import hashlib
 import gzip
 import json
 import shutil
@@ -20,6 +21,7 @@ from judge_anchor.errors import BadInput
 DELIMITED = (".csv", ".tsv", ".txt")
 JSON = (".jsonl", ".ndjson", ".json")
 WORKBOOKS = (".xlsx", ".xlsm")
+LONG_ROW = 2_000_000
 
 
 @dataclass
@@ -127,15 +129,29 @@ def _json(db: duckdb.DuckDBPyConnection, path: Path) -> Table:
         maximum_object_size = {ROW_LIMIT}
     )"""
     keys = "if(json_type(json) = 'OBJECT', json_keys(json), error('A row is not a JSON object.'))"
-    found = db.execute(f"select distinct unnest({keys}) from {source} order by 1").fetchall()
-    header = [key for (key,) in found]
+    found = db.execute(f"""
+        select key, max(size)
+        from (select unnest({keys}) as key, strlen(json) as size from {source})
+        group by key order by key
+    """).fetchall()
+    header = [key for key, _ in found]
     paths = f"[{', '.join(json_pointer([key]) for key in header)}]"
     fields = f"json_extract_string(json, {paths}) as texts, json_type(json, {paths}) as types"
     expressions = [
         f"if(types[{n}] = 'DOUBLE', {_without_point(f'texts[{n}]')}, texts[{n}])"
         for n in range(1, len(header) + 1)
     ]
-    return Table(header, expressions, f"(select {fields} from {source})")
+    rows = f"(select {fields} from {source})"
+    if any(size > LONG_ROW for _, size in found):
+        # Each parse reserves many times a row's size, and a query may repeat it. This parses once.
+        copy = f"json_{hashlib.md5(bytes(path)).hexdigest()}"
+        db.execute(f"""
+            set preserve_insertion_order = true;
+            create or replace temp table {copy} as from {rows};
+            set preserve_insertion_order = false
+        """)
+        rows = copy
+    return Table(header, expressions, rows)
 
 
 def _parquet(db: duckdb.DuckDBPyConnection, path: Path) -> Table:
