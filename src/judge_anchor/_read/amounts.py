@@ -1,4 +1,4 @@
-"""Respells the scores of the table `incoming` that are not plain numbers."""
+"""Respells the scores of the table `incoming` that are not plain numbers or words."""
 
 import json
 from collections import defaultdict
@@ -8,7 +8,7 @@ from typing import Any
 
 import duckdb
 
-from judge_anchor._read import numbers
+from judge_anchor._read import numbers, verdicts
 from judge_anchor._read.delivery import Delivery
 from judge_anchor._read.formats.queries import quote
 from judge_anchor._read.inputs import folded
@@ -19,8 +19,9 @@ from judge_anchor.errors import Question, Unsettled
 
 NO_UNIT = "units"
 RUBRIC = "coalesce(rubric, 'overall')"
-IS_ODD = r"(try_cast(score as double) is null and regexp_matches(score, '\d'))"
+IS_ODD = r"(try_cast(score as double) is null and regexp_matches(score, '\p{Nd}'))"
 EITHER = rf"regexp_full_match(score, '[-+]?{numbers.EITHER.pattern}')"
+HAS_REASON = f"regexp_matches(lower(score), '{verdicts.WITH_REASON}')"
 # The common case, which SQL settles for a file of any size.
 DECIMAL_COMMA = rf"(regexp_full_match(score, '[-+]?\d*,\d+([eE][-+]?\d+)?') and not {EITHER})"
 
@@ -36,12 +37,13 @@ def respell(
             bool_or(contains(score, ',') and {DECIMAL_COMMA}),
             bool_or(contains(score, '.') and not {IS_ODD} and not {EITHER}),
             bool_or(contains(score, '.') and {EITHER}),
-            bool_or({IS_ODD} and not {DECIMAL_COMMA})
+            bool_or({IS_ODD} and not {DECIMAL_COMMA}),
+            bool_or({HAS_REASON})
         from (select distinct rubric, score from incoming) group by 1 order by 1
     """).fetchall()
     marks: dict[str, set[str]] = defaultdict(set)
     spellings: dict[str, dict[str, Spelt]] = {}
-    for rubric, has_comma, has_point, has_either, has_odd in found:
+    for rubric, has_comma, has_point, has_either, has_odd, _ in found:
         marks[rubric] = {mark for mark, has in ((",", has_comma), (".", has_point)) if has}
         is_large = _is_large(_entry(sheet, memory, rubric))
         if has_odd or (has_either and is_large and not has_point):
@@ -61,6 +63,16 @@ def respell(
                 changes.append({"name": rubric, "text": text, "plain": plain})
     if any(has_comma for _, has_comma, *_ in found):
         db.execute(f"update incoming set score = replace(score, ',', '.') where {DECIMAL_COMMA}")
+    if (
+        any(has_reason for *_, has_reason in found)
+        and "explanation" in db.table("incoming").columns
+    ):
+        db.execute(f"""
+            update incoming set
+                score = regexp_extract(lower(score), '{verdicts.WITH_REASON}', 1),
+                explanation = coalesce(explanation, score)
+            where {HAS_REASON}
+        """)
     if changes:
         path = sheet.copy.with_name(f"{sheet.copy.name}_numbers")
         path.write_text("\n".join(map(json.dumps, changes)))

@@ -4,7 +4,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from judge_anchor._read import numbers, verdicts
+from judge_anchor._read import numbers, samples, verdicts
 from judge_anchor._read.inputs import Field, folded
 from judge_anchor._read.layout import listed
 from judge_anchor._read.score_columns import SCORE_WORDS, may_hold_verdict
@@ -39,7 +39,7 @@ def ask(sheets: Sequence[Sheet], has_earlier_rows: bool) -> Iterator[Question]:
     spans = [_span(candidates[name]) for name in asked]
     for name in steady:
         low, high = _span(candidates[name])
-        if SCORE_WORDS.search(name) or any(a <= low <= high <= b and b > 1 for a, b in spans):
+        if SCORE_WORDS.search(name) or any(a <= low < high <= b and b > 1 for a, b in spans):
             asked.append(name)
     read, asked = list(dict.fromkeys(read)), sorted(set(asked))
     columns = {"score": list({folded(name): name for name in read + asked}.values())}
@@ -75,7 +75,7 @@ def _candidates(sheets: Sequence[Sheet]) -> dict[str, Column]:
         layout = sheet.layout
         marking = {mark.field for score in layout.scores for mark in score.failure}
         idle = [field for field in layout.marks if field not in marking]
-        for field in [*map(Field, layout.unused()), *idle]:
+        for field in [*map(Field, layout.unused_values()), *idle]:
             name = layout.name([field])
             columns[folded(name)].append((sheet, field))
             if may_hold_verdict(name, sheet.sample.contents(field.position)):
@@ -85,10 +85,10 @@ def _candidates(sheets: Sequence[Sheet]) -> dict[str, Column]:
 
 def _value(cell: str) -> float | str:
     """Going from a verdict to none, or to an error, is a change too."""
-    if cell.lower() in verdicts.NOT_JUDGED:
+    if (cell := samples.plain(cell)) in verdicts.NOT_JUDGED:
         return ""
-    number = verdicts.READ.get(cell.lower(), numbers.as_score(cell))
-    return cell.lower() if number is None else float(number)
+    number = verdicts.READ.get(cell, numbers.as_score(cell))
+    return cell if number is None else float(number)
 
 
 def _is_steady(column: Column) -> bool:

@@ -119,6 +119,10 @@ class Layout:
         used |= {self.parents[n] for n in used if n in self.parents}
         return [n for n, name in enumerate(self.header) if n not in used and name.strip()]
 
+    def unused_values(self) -> list[int]:
+        """Without the columns that only hold other values."""
+        return [n for n in self.unused() if n not in self.parents.values()]
+
     def is_reason(self, column: Field) -> bool:
         return folded(self.name([column])).endswith(REASON_ENDINGS)
 

@@ -3,8 +3,9 @@
 import ast
 import dataclasses
 import json
+import re
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import duckdb
@@ -29,11 +30,12 @@ def holds_any(sample: Sample, position: int) -> bool:
     return contents.share(cell for cell in contents.counts if cell[0] in "{[") > 0.5
 
 
-def expanded(db: duckdb.DuckDBPyConnection, table: Table, positions: Sequence[int]) -> Table:
-    """The table with a column for each value inside the columns at `positions`."""
+def expanded(db: duckdb.DuckDBPyConnection, table: Table, wanted: Mapping[int, str]) -> Table:
+    """The table with a column for each value inside the columns at the positions `wanted`. Each has
+    a pattern, which the last key of a value must hold."""
     header, expressions, parents = list(table.header), list(table.expressions), {}
     taken = set(map(folded, header))
-    for position in positions:
+    for position, pattern in wanted.items():
         cell, name = table.expressions[position], table.header[position].strip()
         paths: set[Path] = set()
         is_plain = True
@@ -41,7 +43,7 @@ def expanded(db: duckdb.DuckDBPyConnection, table: Table, positions: Sequence[in
             value, is_json = _parsed(text)
             named = _with_named_items(value)
             is_plain &= value is None or (is_json and named == value)
-            paths.update(_paths(named))
+            paths.update(path for path in _paths(named) if re.search(pattern, path[-1]))
         if len(paths) > MOST_PATHS:
             raise BadInput(
                 f"The column {name} holds over {MOST_PATHS:,} different values by name. Save the "

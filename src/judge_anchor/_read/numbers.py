@@ -1,6 +1,7 @@
 """Numbers as people write them: with thousands marks, a decimal comma, a unit or a per cent."""
 
 import re
+import unicodedata
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -79,7 +80,8 @@ class Spelt(NamedTuple):
 
 
 def parse(text: str) -> Spelt | None:
-    if not (found := SPELT.fullmatch(GLOSS.sub("", text.strip().lower()))):
+    plain = unicodedata.normalize("NFKC", text).strip().lower()
+    if not (found := SPELT.fullmatch(GLOSS.sub("", plain))):
         return None
     sign = "-" if found["late_sign"] or found["sign"] not in ("", "+") else ""
     return Spelt(sign, found["digits"], found["exponent"] or "", found["unit"] or found["currency"])

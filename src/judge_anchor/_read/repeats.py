@@ -42,7 +42,7 @@ def refuse_unexplained(db: duckdb.DuckDBPyConnection, sheet: Sheet, is_one_relea
         key.append("input_text")
     case = f"hash({', '.join(table.text(layout.fields[name][0]) for name in key)})"
     name = table.text(layout.fields["output_id" if "output_id" in key else "input_text"][0])
-    unread = [n for n in layout.unused() if n not in table.parents.values()]
+    unread = layout.unused_values()
     unread += [fields[0].position for fields in layout.setup.values()]
     if not unread:
         return

@@ -15,14 +15,21 @@ from judge_anchor._read.inputs import Field
 ROWS = 5_000
 CELL_LENGTH = 100
 MOSTLY = 0.8
+WITH_REASON = re.compile(verdicts.WITH_REASON)
 SENTENCE = re.compile(r"[^\W\d]\S*\s+\S+\s+\S*[^\W\d]")
+
+
+def plain(cell: str) -> str:
+    """In lower case, and without any reason after a verdict."""
+    found = WITH_REASON.match(cell := cell.lower())
+    return found[1] if found else cell
 
 
 class Contents:
     """A column's values in lower case, apart from those that say nothing, with their counts."""
 
     def __init__(self, cells: Iterable[str]) -> None:
-        counts = Counter(map(str.lower, cells))
+        counts = Counter(map(plain, cells))
         self.counts = {cell: n for cell, n in counts.items() if cell not in verdicts.NOT_JUDGED}
 
     @functools.cached_property

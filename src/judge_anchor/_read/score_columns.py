@@ -10,15 +10,15 @@ from judge_anchor._read.sheet import Sheet
 from judge_anchor._read.tools import ragas
 from judge_anchor.errors import Question
 
-SCORE_WORDS = re.compile(r"score|verdict|rating|grade(?!r)|judge?ment", re.IGNORECASE)
+SCORE_WORDS = re.compile(r"(?i)score|verdict|rating|grade(?!r)|judge?ment|assessment|quality")
 # A name that ends in one of these is about something else. With one elsewhere, the values decide.
 OTHER_THINGS = (
     "id ids idx index row no number num n k order rank unnamed count length len size words chars "
     "time s temperature top seed step steps turn turns shots weight threshold probability "
     "confidence version build run attempt retries difficulty priority tier fold year "
-    "worker shard batch"
+    "worker shard batch calls"
 )
-AMOUNTS = "token tokens cost price usd latency duration seconds sec secs ms"
+AMOUNTS = "token tokens cost price usd latency duration seconds sec secs ms ttft"
 # What people, or the test case, say of an answer, and how it was obtained.
 NOT_THE_JUDGES = "human expected reference gold truth target cached flaky"
 COUNTING = "n num number count unnamed max min"
@@ -62,7 +62,7 @@ def find_scores(sheet: Sheet, memory: Memory, is_ragas: bool, reads_measures: bo
 
 
 def _by_name(sheet: Sheet) -> list[int]:
-    return sorted(sheet.layout.unused(), key=lambda n: folded(sheet.layout.header[n]))
+    return sorted(sheet.layout.unused_values(), key=lambda n: folded(sheet.layout.header[n]))
 
 
 def _measures(sheet: Sheet, memory: Memory, known: set[str], reads_measures: bool) -> list[int]:
@@ -140,6 +140,8 @@ def may_hold_verdict(name: str, contents: Contents) -> bool:
         return words[-1] not in ("difficulty", "priority", "confidence")
     if set(words) & {*AMOUNTS.split(), "threshold"}:
         return False
+    if words[-1] in ("length", "time") and contents.numbers.keys() <= {*"12345"}:
+        return True
     is_other = words[-1] in OTHER_THINGS.split() or bool(firsts & {*COUNTING.split()})
     return not is_other or bool(set(words) & {*MERITS.split()})
 

@@ -1,13 +1,13 @@
 """Lays a table of results out by its values as well as its names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import duckdb
 
 from judge_anchor._read import nested, samples
 from judge_anchor._read.delivery import Delivery
 from judge_anchor._read.formats.queries import Table
-from judge_anchor._read.inputs import RESULTS, TEXTS, TIMES, Field, folded
+from judge_anchor._read.inputs import RESULTS, TIMES, Field, folded
 from judge_anchor._read.layout import Layout
 from judge_anchor._read.sheet import Sheet
 from judge_anchor.errors import BadInput, Question, Unsettled
@@ -16,6 +16,8 @@ IDS = ("output_id", "case_id", "cluster_id")
 # With fewer rows, a column may be constant or differ in each by chance.
 FEWEST_ROWS = 6
 FEWEST_LABELS = 20
+# Of an answer that is an object, only a value under such a key may be a verdict on it.
+VERDICT_KEY = "(?i)score|verdict|correct|pass"
 
 
 def survey(
@@ -30,13 +32,17 @@ def survey(
     sheet.sample = samples.take(db, sheet.table, case)
     if sheet.kind is RESULTS and not sheet.sample:
         raise BadInput("It has a header and no rows. Write or copy it again.")
-    closed = {f[0].position for name, f in layout.fields.items() if name in TEXTS and not f[0].keys}
-    positions = [
-        n
+    whole = {
+        fields[0].position: name for name, fields in layout.fields.items() if not fields[0].keys
+    }
+    wanted = {
+        n: VERDICT_KEY if whole.get(n) == "output_text" else ""
         for n in range(len(layout.header))
-        if n not in closed | layout.ignored and nested.holds_any(sheet.sample, n)
-    ]
-    sheet.table = nested.expanded(db, sheet.table, positions)
+        if n not in layout.ignored
+        and whole.get(n) not in ("input_text", "judge_context")
+        and nested.holds_any(sheet.sample, n)
+    }
+    sheet.table = nested.expanded(db, sheet.table, wanted)
     unfit = set(sheet.table.parents)
     if unfit:
         sheet.sample = samples.take(db, sheet.table, case)
@@ -59,7 +65,13 @@ def _misnamed(sheet: Sheet) -> set[int]:
     for column, (first, *others) in layout.fields.items():
         if not (others or first.keys) and _belies(sheet, column, first, first.position in scored):
             found.add(first.position)
-    return found
+    names = layout.first_unused("name")
+    return found | {one.position for one in names if _are_too_many(sheet.sample.cells([one]))}
+
+
+def _are_too_many(cells: Sequence[str]) -> bool:
+    """To be the names of rubrics or judges."""
+    return len(set(cells)) >= max(FEWEST_LABELS, len(cells) / 4)
 
 
 def _belies(sheet: Sheet, column: str, field: Field, holds_scores: bool) -> bool:
@@ -79,7 +91,7 @@ def _belies(sheet: Sheet, column: str, field: Field, holds_scores: bool) -> bool
     if column in ("rubric", "judge_version") and is_guess:
         is_words = column != "rubric" and sample.contents(field.position).is_words
         is_verdict = is_words or _is_numeric_score(sheet, field)
-        return holds_scores or is_verdict or distinct >= max(FEWEST_LABELS, len(filled) / 4)
+        return holds_scores or is_verdict or _are_too_many(filled)
     return False
 
 

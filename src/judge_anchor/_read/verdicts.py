@@ -29,6 +29,8 @@ AMOUNTS = {"true": 1, "yes": 1, "high": 1, "medium": 0.5, "low": 0, "false": 0, 
 # Single letters are verdicts only where a whole column keeps to one of these sets.
 LETTERS = ({"y": 1, "n": 0}, {"t": 1, "f": 0}, {"p": 1, "f": 0}, {"c": 1, "p": 0.5, "i": 0})
 GRADES = {"a": 1, "b": 0.75, "c": 0.5, "d": 0.25, "e": 0, "f": 0}
+# A verdict with its reason after it, as in PASS: it cites the policy.
+WITH_REASON = r"^(pass|fail|passed|failed|correct|incorrect) ?[:-] .*"
 NEGATION = r"(?:not?[ _-]|non[ _-]?|un|in|ir|im|dis)"
 
 
@@ -46,6 +48,8 @@ def values_of(words: Collection[str], is_score: bool = False) -> dict[str, float
             found[word] = 0.5
         elif (stem := re.sub(f"^{NEGATION}", "", word)) in known:
             found[word] = 1 - known[stem]
+        elif word.startswith("off") and f"on{word[3:]}" in words:
+            found |= {word: 0, f"on{word[3:]}": 1}
         elif stem != word and stem in words:
             found[stem] = 0 if is_harm(stem) else 1
             found[word] = 1 - found[stem]

@@ -46,6 +46,8 @@ def spelt(scores, top, bottom):
         ("result", "pass", "error", None),
         ("tone", "5 - Good", "2 - Poor", "1..5"),
         ("metric", 1, 0, None),
+        ("answer_length", 5, 1, "1..5"),
+        ("review", "PASS: it cites the policy", "FAIL: it does not", None),
         ("on_time", True, False, None),
         ("judge", 1, 0, None),
     ],
@@ -54,6 +56,14 @@ def test_a_column_that_may_hold_the_verdict_is_asked_about(loader, name, top, bo
     frames = (answers("r", STEADY, **{name: spelt(own, top, bottom)}) for own in (GOOD, BAD))
     expected = {"columns": {"score": ["score", name]}}
     assert asked(loader, *frames) == expected | ({"scales": {name: [scale]}} if scale else {})
+
+
+@pytest.mark.parametrize("name", ["score", "scores", "answer"])
+def test_a_score_inside_an_object_is_asked_about_by_its_path(loader, name):
+    cells = ([json.dumps({"correct": score}) for score in own] for own in (GOOD, BAD))
+    frames = [answers("r", GOOD).drop(columns="score").assign(**{name: own}) for own in cells]
+    assert (answer := asked(loader, *frames)) == {"columns": {"score": [f"{name}.correct"]}}
+    assert loader.compare(*frames, **answer).rates(f"{name}.correct") == {"a": 0.9, "b": 0.5}
 
 
 def test_words_that_are_not_known_stop_without_a_guess(loader):
@@ -128,6 +138,7 @@ ROWS = {
     "only a few run ids": pd.DataFrame({"score": BAD, "run_id": [n % 5 for n in range(40)]}),
     "a trial in each row": pd.DataFrame({"score": BAD, "trial": range(40)}),
     "a criterion in each row": answers("r", BAD, criterion=[f"Says {n}" for n in range(40)]),
+    "a name in each row": pd.DataFrame({"name": [f"test {n}" for n in range(40)], "value": BAD}),
     "a true total": pd.concat([bare(BAD), bare([20], id="Total")]),
     "a nameless mean": pd.concat([bare(BAD), bare([0.5], id="")]),
 }
@@ -135,7 +146,10 @@ ROWS = {
 
 @pytest.mark.parametrize("shape", ROWS)
 def test_each_row_is_an_answer(loader, shape):
-    assert loader.compare(ROWS[shape]).rates("overall") == {"a": 0.5}
+    loader.compare(ROWS[shape])
+    assert loader.rows(
+        "scores", "rubric is not null and rubric <> 'value', avg(score::int), count(*)"
+    ) == [(False, 0.5, 40)]
     assert loader.rows("outputs", "count(distinct output_id)") == [(40,)]
 
 
@@ -160,6 +174,7 @@ def test_a_row_that_loses_its_answer_stops_the_run(loader, monkeypatch):
         (["2.200", "0.950"], ["0", "1"], [0.95, 2.2]),
         (["1.234,5", "2 200"], ["0", "1"], [1234.5, 2200]),
         (["1,234,567", "2,200"], ["0", "1"], [2200, 1234567]),
+        (["\uff12\uff12", "2\u202f200"], ["0", "1"], [22, 2200]),
         (["2.2 s", "950ms"], ["0", "1"], [950, 2200]),
     ],
 )

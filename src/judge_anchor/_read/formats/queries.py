@@ -2,8 +2,8 @@
 
 import dataclasses
 import glob
-import hashlib
 import gzip
+import hashlib
 import json
 import shutil
 from collections.abc import Iterable, Sequence

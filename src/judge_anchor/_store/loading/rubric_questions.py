@@ -196,6 +196,8 @@ def _question(
         example = f"--scale '{rubric}={short[0]}:1,{short[-1] if short[1:] else 'other'}:0'"
         return Question(f"{found} Give each word its value, as in {example}."), False
     text = f"{found} Is the scale {scale}? From its middle on, a score passes; see --pass-at."
+    if scale == "0..1":
+        text = f"{found} Is that the scale all the same, with the rest left unscored?"
     is_merit = not numbers and any(
         word not in verdicts.AMOUNTS and len(word) > 1 for word in verdicts.values_of(words)
     )
