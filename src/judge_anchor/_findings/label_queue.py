@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from judge_anchor._engine.project import Project
 from judge_anchor._engine.warehouse import Row
+from judge_anchor._findings.people import for_judges
 from judge_anchor._findings.reading import Reader, reading
 from judge_anchor._read.inputs import SHEET_KEY, TEXTS
 from judge_anchor._store.loading.labels import sheet_key
@@ -48,7 +49,9 @@ def in_turns(rows: list[Row], *keys: str) -> list[Row]:
 def rate_queue(project: Project) -> Queue:
     """For people's rate in each release or period."""
     with reading(project) as reader:
-        return random_queue(reader.mart("label_queue"))
+        queue = random_queue(reader.mart("label_queue"))
+        queue.notes = [f"These give people's rate. {s.text} {s.code}" for s in for_judges(reader)]
+        return queue
 
 
 def random_queue(rows: list[Row]) -> Queue:

@@ -33,10 +33,10 @@ def waiting_labels(reader: Reader) -> list[Step]:
     """The sheet that the open question needs: which judge is closer, or else people's rate."""
     if not (reader.has("label_queue") and reader.has("human_rates")):
         return []
-    return _for_judges(reader) or _for_rate(reader)
+    return for_judges(reader) or _for_rate(reader)
 
 
-def _for_judges(reader: Reader) -> list[Step]:
+def for_judges(reader: Reader) -> list[Step]:
     """Where versions differ on anchors that nobody has labelled."""
     if not reader.has("judge_candidates"):
         return []

@@ -101,6 +101,13 @@ def test_the_anchors_sheet_settles_which_judge_is_closer(tmp_path):
         done.label(sheet, anchors=True)
     done = judge_anchor.run(results("r1", "v2", 180), dir=folder)
     assert "label --anchors" in done.status().text
+    assert "label --anchors" in done.label(sheet).notes[0]
+    with pytest.raises(judge_anchor.BadInput, match="for a release or for the judges"):
+        done.label(sheet, anchors=True, against="r1")
+    with pytest.raises(judge_anchor.BadInput, match="--app goes with a comparison"):
+        done.label(sheet, app="default")
+    with pytest.raises(judge_anchor.BadInput, match="--labels goes with files"):
+        done.compare(labels=sheet)
     filled = pd.read_csv(done.label(sheet, 40, anchors=True).path)
     assert filled.output_text.between(150, 179).sum() in (29, 30)
     filled.assign(score=(filled.output_text < 180).astype(int)).to_csv(sheet, index=False)

@@ -215,6 +215,18 @@ def test_with_120_labels_from_the_queue_the_intervals_cover_on_real_judges(new_p
         assert releases.coverage(found, truth)["human_shift"] >= 0.93
 
 
+def test_a_sheet_needs_one_candidate_a_common_rubric_and_labels_switched_on(tmp_path):
+    base = pd.DataFrame({"id": range(4), "output": "a", "score": 1})
+    refusals = {
+        "Name one candidate": {"release": [base.assign(output="b"), base.assign(output="c")]},
+        "no rubric in common": {"release": base.assign(rubric="tone")},
+        "enable_labels is false": {"release": base.copy(), "config": {"enable_labels": False}},
+    }
+    for message, arguments in refusals.items():
+        with pytest.raises(judge_anchor.BadInput, match=message):
+            judge_anchor.label(tmp_path / "a.csv", against=base, dir=tmp_path, **arguments)
+
+
 def test_a_replay_is_labelled_in_pairs_too(tmp_path):
     def traffic(release, month, scores, **columns):
         frame = pd.DataFrame({"score": scores, "input": range(len(scores)), "release": release})
