@@ -17,13 +17,29 @@ same_judges as (
     where has_same_judges
 ),
 
+anchor_counts as (
+    select anchor_set, rubric, judge_version, count(*) as frozen_count, sum(count(*)) over (partition by anchor_set, rubric) as anchor_count
+    from {{ ref('judge_anchor', 'fct_judge_anchor__anchors') }}
+    where score is not null
+    group by anchor_set, rubric, judge_version
+),
+
+-- A run is partial if it answers for under half of the anchors that need its version. Two sets may share a few
+-- outputs, so a run that was made for one is `incidental` to the other.
 runs as (
     select
-        anchor_set, rubric, judge_version, run_id, min(scored_at) as run_at,
-        2 * count(*) < max(count(*)) over (partition by anchor_set, rubric, judge_version) as is_partial
-    from {{ ref('judge_anchor', 'fct_judge_anchor__pairs') }}
-    where is_paired and not is_candidate
-    group by anchor_set, rubric, judge_version, run_id
+        runs.*,
+        2 * runs.pair_count < coalesce(nullif(sizes.anchor_count - coalesce(own.frozen_count, 0), 0), sizes.anchor_count) as is_partial,
+        2 * runs.pair_count < max(runs.pair_count) over (partition by runs.app, runs.rubric, runs.judge_version, runs.run_id) as is_incidental
+    from (
+        select anchor_set, app, rubric, judge_version, run_id, min(scored_at) as run_at, count(*) as pair_count
+        from {{ ref('judge_anchor', 'fct_judge_anchor__pairs') }}
+        where is_paired and not is_candidate
+        group by anchor_set, app, rubric, judge_version, run_id
+    ) as runs
+    inner join (select distinct anchor_set, rubric, anchor_count from anchor_counts) as sizes
+        on {{ judge_anchor._same_keys('runs', 'sizes', ['anchor_set', 'rubric']) }}
+    left join anchor_counts as own on {{ judge_anchor._same_keys('runs', 'own', ['anchor_set', 'rubric', 'judge_version']) }}
 ),
 
 -- A move that came between two re-scores is placed halfway for a day, and when it was seen for a longer span.
@@ -77,7 +93,7 @@ candidates as (
     left join runs
         on
             {{ judge_anchor._same_keys('spans', 'runs', ['anchor_set', 'rubric', 'judge_version']) }}
-            and not is_baseline
+            and not is_baseline and not (is_live and is_partial and is_incidental)
             -- A follow-up holds one segment, so it cannot stand for traffic from outside it.
             and (not {{ judge_anchor._is_follow_up('runs.run_id') }} or (span_start <= run_at and span_end > run_at))
             -- A name that did not change may hide a judge that did, after the traffic.

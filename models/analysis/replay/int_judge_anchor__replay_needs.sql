@@ -53,6 +53,8 @@ select
         when is_set_retired or is_about_product or (basis = 'period' and not is_serving) then null
         when has_alarm then 'alarm'
         when finding in ('rose', 'fell') or has_segment_loss then 'finding'
+        -- A replay can settle what daily looks at the traffic would take weeks to show.
+        when is_live and evidence = 'segments' and abs(product_shift) > z * product_shift_se then 'suspected'
     end) as reason
 from needs
 where
