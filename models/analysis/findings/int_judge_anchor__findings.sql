@@ -8,28 +8,28 @@
 -- The rubrics and metrics of one slice share alpha, and their segments share a fifth of it more. A measure has its own.
 with tests as (
     select
-        *,
+        splits.*,
         evidence in ('same_cases', 'randomised', 'replay') as is_about_product,
+        coalesce(evidence = 'segments' and shared_case_count > 0, false) as has_few_shared_cases,
         greatest(case when unit is null then count(case when unit is null then product_shift_se end) over ({{ family }}) else 1 end, 1)
             as family_size
-    from (
-        select splits.* from (select * from {{ ref('judge_anchor', 'int_judge_anchor__splits') }}) as splits
-        {%- if compared.pairs %}
-        inner join ({{ judge_anchor._compared_pairs() }}) as pairs on splits.kind = 'release' and splits.app = pairs.app and splits.label = pairs.candidate
-        {%- endif %}
-    ) as wanted
+    from (select * from {{ ref('judge_anchor', 'int_judge_anchor__splits') }}) as splits
+    {%- if compared.pairs %}
+    inner join ({{ judge_anchor._compared_pairs() }}) as pairs on splits.kind = 'release' and splits.app = pairs.app and splits.label = pairs.candidate
+    {%- endif %}
     where (kind <> 'anchor_set' or (is_after_baseline and status <> 'no_baseline')) and (part = '' or segment_count > 1)
 ),
 
 {% set tail = '(' ~ judge_anchor._shared_tail() ~ " / case when part = '' then 1 else 5 end)" -%}
 margins as (
-    select *, {{ judge_anchor._reach('t', 'product_shift_variance', 't_z', tail) }} as reach
-    from ({{ judge_anchor._with_t('select * from tests', tail) }}) as with_t
+    select comparison_id, metric, part, t, t_z, {{ judge_anchor._reach('t', 'product_shift_variance', 't_z', tail) }} as reach
+    from ({{ judge_anchor._with_t('select comparison_id, metric, part, df, family_size, is_open, product_shift_variance from tests', tail) }}) as with_t
 ),
 
 judged as (
-    select *, reach * product_shift_se as margin, coalesce(evidence = 'segments' and shared_case_count > 0, false) as has_few_shared_cases
-    from margins
+    select tests.*, margins.t, margins.t_z, margins.reach, margins.reach * tests.product_shift_se as margin
+    from tests
+    inner join margins on {{ judge_anchor._same_keys('tests', 'margins', ['comparison_id', 'metric', 'part']) }}
 ),
 
 -- Where people's shift is beyond noise, it is the claim. Otherwise the judge's is.

@@ -2,6 +2,10 @@
 {% set most_trials = 100 %}
 {%- set key = 'app, rubric, release, k' %}
 {%- set names = {'all_pass_rate': 'pass_count', 'any_pass_rate': '(trial_count - pass_count)'} %}
+{%- if not judge_anchor._is_built('int_judge_anchor__case_sums') %}
+{{ judge_anchor._declared_select() }}
+{{ judge_anchor._from_nothing() }}
+{%- else %}
 with cases as (
     select * from ({{ judge_anchor._rows_of('int_judge_anchor__case_sums') }}) as case_sums
     where basis = 'release' and is_case and not {{ judge_anchor._is_measure() }}
@@ -67,3 +71,4 @@ select
 from ({{ judge_anchor._with_t('select * from means', judge_anchor._interval_tail()) }}) as means
 left join ({{ judge_anchor._rows_of('int_judge_anchor__noise') }}) as noise
     on {{ judge_anchor._same_keys('means', 'noise', ['app', 'rubric', 'release']) }}
+{%- endif %}

@@ -28,7 +28,8 @@ models:
       - name: reason
         data_type: string
         description: >-
-          `finding` where scores rose or fell and only a replay can say why, or `alarm` for an open
+          `finding` where scores rose or fell and only a replay can say why, `suspected` where a live
+          release may have changed them, or `alarm` for an open
           alarm on the system. Never null.
 
   - name: judge_anchor__replay_flips

@@ -106,6 +106,7 @@ models:
         data_type: string
         description: >-
           `new_version` when the version has not answered the anchor or a period waits for it;
+          `finding` when a live release's finding rests on a judge that was not checked since;
           `cadence` when its last answer is `judge_anchor__rescore_every_days` old; `interleave` or
           `follow_up` when the monitors ask. Never null.
       - name: run_id

@@ -9,9 +9,18 @@ from typing import Any
 from judge_anchor._engine.embedded.runner import Embedded
 from judge_anchor._engine.project import Project
 from judge_anchor._engine.warehouse import Warehouse
+from judge_anchor._read.inputs import LABELS
+from judge_anchor._store import schema
 
 # What the package's macro _compared reads.
 COMPARED = "_judge_anchor__compared"
+HISTORY = {name: f"ledger_judge_anchor__{name}" for name in ("outputs", "scores", "human_labels")}
+QUEUE = "judge_anchor__label_queue"
+OF_LABELS = [f"fct_judge_anchor__{name}" for name in ("labels", "output_answers")]
+OF_ANCHORS = [
+    f"fct_judge_anchor__{name}"
+    for name in ("sets", "anchors", "baselines", "rescores", "pairs", "replays")
+]
 
 
 @dataclass(frozen=True)
@@ -26,9 +35,27 @@ class Question:
 
 
 def prepare(project: Project, first: Collection[str], wanted: Collection[str]) -> None:
-    """In a scratch folder, builds what the models from `first` on read."""
+    """In a scratch folder, builds what the models from `first` on read. Unless the files joined a
+    stored folder, it records no history, and does not even look at a feature without input."""
     engine = project.engine()
     assert isinstance(engine, Embedded)
+    with project.warehouse() as warehouse:
+        has_history = warehouse.exists(HISTORY["outputs"])
+        has_labels = bool(warehouse.query(f"select 1 from {schema.table(LABELS)} limit 1"))
+    if not has_history:
+        engine.operation("_check_settings", {})
+        empty = set() if has_labels or QUEUE in wanted else {*OF_LABELS}
+        if not project.settings()["anchor_sets"]:
+            empty |= {
+                *OF_ANCHORS,
+                *(name for name in engine.models() if name.startswith("ledger_")),
+            }
+        inputs = [name for name in HISTORY if name != LABELS.name or has_labels]
+        engine.build_models({f"stg_judge_anchor__{name}" for name in inputs}, lambda *_: None)
+        for name in inputs:
+            engine.stand_in(HISTORY[name], "_unrecorded_rows", input=name)
+        engine.stand_in("ledger_judge_anchor__source_reads", "_unrecorded_reads")
+        engine.take_as_empty(empty | {"fct_judge_anchor__gone_sums"})
     engine.build_models(engine.needed(wanted) - engine.between(first, wanted), lambda *_: None)
 
 

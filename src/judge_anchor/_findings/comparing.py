@@ -23,6 +23,7 @@ FLIPS = "judge_anchor__release_flips"
 PROBLEMS = "judge_anchor__input_problems"
 RELIABILITY = "judge_anchor__reliability"
 PAIRS = "fct_judge_anchor__pairs"
+NOISE = "int_judge_anchor__noise"
 SETS = "fct_judge_anchor__sets"
 # The models that depend on the gate's limits, and on all that is compared at once.
 DECIDING = (FINDINGS, WIN_FINDINGS, BEATEN)
@@ -86,9 +87,10 @@ def compare_loaded(
     notes: list[str],
 ) -> Compared:
     """The same in a scratch folder, of which nothing is built yet."""
-    private.prepare(project, [COMPARISONS, *DECIDING], [*READ, WINS, PROBLEMS])
+    private.prepare(project, [COMPARISONS, *DECIDING], [*DECIDING, FLIPS, NOISE, WINS, PROBLEMS])
     with project.warehouse() as warehouse:
         pairs = find_pairs(project, warehouse, candidates, against, app)
+        wanted = READ if warehouse.exists(NOISE) else (*DECIDING, FLIPS)
         problems = warehouse.query(f"""
             select problem, sum(row_count) as row_count, min(example) as example
             from {warehouse.relation(PROBLEMS)}
@@ -97,7 +99,7 @@ def compare_loaded(
         f"Input problem: {row['problem']}, in {row['row_count']:,} rows, such as {row['example']}."
         for row in problems
     ]
-    with held_against(project, pairs, limits, has_files=True) as reader:
+    with held_against(project, pairs, limits, wanted, has_files=True) as reader:
         return _read(reader, pairs, limits, notes)
 
 

@@ -7,7 +7,6 @@ import datetime as dt
 from pathlib import Path
 from typing import Any
 
-from judge_anchor import _notify
 from judge_anchor._engine.opening import find_folder
 from judge_anchor._engine.running import check_storing
 from judge_anchor._findings.alarms import read_drift
@@ -58,6 +57,8 @@ def status(dir: File = ".", *, strict: bool = False, notify: bool = False, **dbt
     """Who drifted, and whether a live release has lost, as of the last build.
     With `notify`, each new alarm is posted once to the
     webhook in JUDGE_ANCHOR_WEBHOOK."""
+    from judge_anchor import _notify
+
     address = _notify.webhook() if notify else None
     with opened(dir, **dbt) as project, reading(project) as reader:
         if address:

@@ -1,8 +1,8 @@
-"""Made-up rollouts on live traffic whose truth is known, and a user who does only what the queues ask.
+"""Made-up rollouts on live traffic whose truth is known, and a user who does what the queues ask.
 
 Each story is an app, so one build serves them all. An output passes when its luck, from 0 to 1, is
-below the sum of its segment's rate, the ease of that day's inputs, its release's gain and the kindness
-of the judge that scores it."""
+below the sum of its segment's rate, the ease of that day's inputs, its release's gain and the
+kindness of the judge that scores it."""
 
 from dataclasses import dataclass
 
@@ -220,8 +220,8 @@ class Team:
         self.calls += len(rows)
 
     def _with_truth(self, day):
-        """`product` is the release's gain over its base. Where only the segments were held still, a row
-        speaks of that together with the inputs, and `claimed` is their sum."""
+        """`product` is the release's gain over its base. Where only the segments were held still,
+        a row speaks of that together with the inputs, and `claimed` is their sum."""
         found = self.project.mart("changes").query("basis == 'release' and previous_label.notna()")
         known = self.rows[
             self.rows.is_sampled & (self.rows.scored_day < day) & self.rows.score.notna()
@@ -242,7 +242,7 @@ class Team:
 
 
 def holds(looks, estimate, truth):
-    """A shift without an interval, such as that of a judge taken as unchanged, is held to a point."""
+    """A shift without an interval, as of a judge taken as unchanged, is held to a point."""
     known = looks[looks[f"{estimate}_shift"].notna()]
     lower, upper = (known[f"{estimate}_shift_{end}"].astype(float) for end in ("lower", "upper"))
     shift = known[f"{estimate}_shift"].astype(float)

@@ -26,6 +26,8 @@ LAST_CACHE = "fct_judge_anchor__daily_sums"
 # it one query keeps every core busy, and two at once would need more memory.
 SMALL_ROWS = 200_000
 MOST_THREADS = 4
+# Below this size, optimising the statistics' queries takes longer than running them as they stand.
+TINY_ROWS = 10_000
 PRIVATE = "judge_anchor_private"
 ROWS_AT_A_TIME = 50_000
 
@@ -54,6 +56,8 @@ class Embedded:
         self._session = Session(self._db, shared)
         shared.nodes |= graph.read_models(package_dir(), self._session.context)
         shared.graph["nodes"] = {node["unique_id"]: node for node in shared.nodes.values()}
+        self._given: set[str] = set()
+        self._empty: set[str] = set()
         self._parents = graph.Parents(lambda name: self._session.parse(shared.nodes[name]))
 
     def build(self, select: str, progress: Progress) -> Invocation:
@@ -63,6 +67,8 @@ class Embedded:
     def build_models(self, chosen: set[str], progress: Progress) -> Invocation:
         """What is stored is written in one transaction, so a refusal leaves none of it."""
         nodes, done = self._shared.nodes, self._start()
+        self.create_empty(chosen & self._empty - self._shared.kinds.keys())
+        chosen = chosen - self._given - self._empty
         ledgers = (name for name in chosen if name.startswith("ledger_") or name == LAST_CACHE)
         stateful = chosen & self._parents.above(ledgers)
 
@@ -70,14 +76,14 @@ class Embedded:
             done.statuses[name] = "success"
             progress(len(done.statuses), len(chosen))
 
-        is_small = self._session.builtins.largest_table() < SMALL_ROWS
+        row_count = self._session.builtins.largest_table()
         if stateful:
             with _transaction(self._db):
                 self._session.builtins.create_schema(self._shared.relation(""))
                 for name in self._sorter(stateful).static_order():
                     self._session.build(nodes[name])
                     finished(name)
-        for name in self._side_by_side(chosen - stateful, is_small):
+        for name in self._side_by_side(chosen - stateful, row_count):
             finished(name)
         return done
 
@@ -124,6 +130,18 @@ class Embedded:
                 self._shared.kinds[name] = "table"
             else:
                 self._session.build(nodes[name])
+
+    def stand_in(self, name: str, macro: str, **arguments: Any) -> None:
+        """The rows of a macro's query take the place of a model, which then reads nothing."""
+        query = self._session.call(macro, **arguments)
+        self._db.execute(f"create table {self._shared.relation(name)} as {query}")
+        self._parents[name] = set()
+        self._given.add(name)
+
+    def take_as_empty(self, names: set[str]) -> None:
+        """Likewise with no rows, once a model turns out to read it."""
+        self._empty |= names - self._given
+        self._parents.update({name: set() for name in self._empty})
 
     def columns_of(self, name: str) -> list[str]:
         return self._db.sql(f"from {self._shared.relation(name)}").columns
@@ -183,9 +201,9 @@ class Embedded:
         self._shared.done = Invocation(success=True)
         return self._shared.done
 
-    def _side_by_side(self, names: set[str], is_small: bool) -> Iterator[str]:
+    def _side_by_side(self, names: set[str], row_count: int) -> Iterator[str]:
         """Builds each model in a transaction of its own, and yields it when it is built."""
-        threads = min(os.cpu_count() or 1, MOST_THREADS) if is_small else 1
+        threads = min(os.cpu_count() or 1, MOST_THREADS) if row_count < SMALL_ROWS else 1
         sessions = [Session(self._db.cursor(), self._shared) for _ in range(threads)]
         idle: queue.SimpleQueue[Session] = queue.SimpleQueue()
         for session in sessions:
@@ -193,7 +211,9 @@ class Embedded:
 
         def build(name: str) -> str:
             session = idle.get()
+            is_plain = row_count < TINY_ROWS and name.startswith("int_")
             try:
+                session.db.execute(f"pragma {'disable' if is_plain else 'enable'}_optimizer")
                 with _transaction(session.db):
                     session.build(self._shared.nodes[name])
             finally:

@@ -1,0 +1,243 @@
+"""Releases as they ship on live traffic. The made-up scores have no noise."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from harness.data import public_data
+from scipy import optimize, stats
+
+START = pd.Timestamp("2026-01-01 12:00")
+AS_OF = "2026-02-20"
+OUTPUTS = ["output_id", "created_at", "app", "segment", "release", "cluster_id", "replay_of"]
+SCORES = ["output_id", "scored_at", "score", "judge_version", "role"]
+
+
+def served(release, days, rate, count=100, segment="all", version="v1", **columns):
+    """Each day's outputs have evenly spread `luck`, and pass where that is below the rate."""
+    day, place = (grid.ravel() for grid in np.meshgrid(days, np.arange(count), indexing="ij"))
+    rows = pd.DataFrame({"day": day, "luck": (place + 0.5) / count})
+    rows = rows.assign(release=release, segment=segment, judge_version=version, **columns)
+    at = START + pd.to_timedelta(day, "D")
+    return rows.assign(created_at=at, scored_at=at, score=(rows.luck < rate).astype(float))
+
+
+def rescored(rows, day, rate, version="v1"):
+    score, at = (rows.luck < rate).astype(float), START + pd.Timedelta(days=day, hours=1)
+    return rows.assign(score=score, scored_at=at, judge_version=version, role="rescore")
+
+
+def replayed(rows, day, rate, **columns):
+    at, score = START + pd.Timedelta(days=day, hours=2), (rows.luck < rate).astype(float)
+    rows = rows.assign(replay_of=rows.output_id, output_id="again " + rows.output_id)
+    return rows.assign(created_at=at, scored_at=at, score=score, **({"release": None} | columns))
+
+
+def story(app, *parts):
+    rows = pd.concat(parts, ignore_index=True)
+    return rows.assign(app=app, output_id=f"{app}/" + rows.index.astype(str))
+
+
+def stories():
+    january, later = range(20), range(20, 50)
+    for app in ("ab", "declared"):
+        split = served("r1", later, 0.6), served(f"{app} r2", later, 0.7)
+        yield story(app, served("r1", january, 0.8), *split)
+    ramp = [
+        served(release, [day], rate + (day - 20) / 100 + gain, count)
+        for day in later
+        for release, rate, gain, count in [
+            ("r1", 0.5, 0, 500),
+            ("r2", 0.5, -0.1, 100 * (day // 10)),
+        ]
+    ]
+    yield story("ramp", served("r1", january, 0.4), *ramp)
+    uneven = [
+        served(release, later, rate, count, segment)
+        for release, counts in {"r1": (100, 100), "uneven r2": (20, 100)}.items()
+        for segment, rate, count in zip(["hard", "easy"], [0.4, 0.8], counts, strict=True)
+    ]
+    yield story("uneven", served("r1", january, 0.4, segment="hard"), *uneven)
+    users = [served(name, later, 0.6) for name in ("r1", "crossed r2")]
+    yield story("crossed", *users).assign(cluster_id=lambda rows: rows.luck.astype(str))
+    morning = served("r1", range(21), 0.8), served("r2", later, 0.6)
+    yield story("handover", *morning)
+    stragglers = served("r1", range(20, 24), 0.5, 2), served("r2", later, 0.6)
+    yield story("stragglers", served("r1", january, 0.8), *stragglers)
+
+    bad = served("r1", january, 0.8), served("r2", range(20, 27), 0.55)
+    rows = story("rollback", *bad, served("r1", range(27, 50), 0.8))
+    yield from (rows, replayed(rows[rows.release == "r1"], 49, 0.8))
+    yield story("third", *bad, served("r1", [27, 28], 0.8), served("r3", range(29, 50), 0.9))
+
+    halves = served("r1", range(10), 0.6), served("r1", range(10, 20), 0.8, version="v2")
+    rows = story("switch", *halves, served("r2", later, 0.8, version="v2"))
+    yield from (rows, rescored(rows[rows.judge_version == "v1"], 49, 0.8, "v2"))
+
+    # The judge turns stricter on day 35, and the set of the first week shows it.
+    for app in ("stale", "renewed"):
+        new = served("r2", range(20, 35), 0.6, version="v2")
+        new = new, served("r2", range(35, 50), 0.4, version="v2")
+        rows = story(app, served("r0", range(7), 0.6), served("r1", range(7, 20), 0.6), *new)
+        week, base = rows[rows.release == "r0"], rows[rows.release == "r1"]
+        yield from (rows, rescored(base, 21, 0.6, "v2"))
+        yield from (rescored(week, day, rate, "v2") for day, rate in [(34, 0.6), (35, 0.4)])
+        if app == "renewed":
+            yield rescored(base, 49, 0.4, "v2")
+
+    hidden = [
+        served(release, days, rate, 40, segment)
+        for release, days, rates in [("r1", january, (0.7, 0.7)), ("r2", later, (0.45, 0.95))]
+        for segment, rate in zip(["shipping", "billing"], rates, strict=True)
+    ]
+    rows = story("segments", *hidden)
+    base = rows[rows.release == "r1"]
+    yield from (rows, replayed(base, 49, base.segment.map({"shipping": 0.45, "billing": 0.95})))
+    yield story("accepted", served("r1", january, 0.8), served("accepted r2", later, 0.5))
+    yield from nq301()
+
+
+def nq301():
+    """Two real systems split at random, while the questions get easier and the judge is swapped."""
+    scores = real_scores()
+    ease = scores.mean(axis=1).rank(pct=True).to_numpy()
+    random = np.random.default_rng(0)
+    for draw in range(10):
+        days = []
+        for day in range(20):
+            chances = np.exp(ease * day / 10)
+            questions = random.choice(len(scores), 120, p=chances / chances.sum())
+            judge, is_new = ("bem", "gpt-4")[day >= 12], random.random(120) < 0.5 * (day >= 5)
+            old, new = (scores[judge, name].to_numpy() for name in ("DPR", "FiD-KD"))
+            rows = served(None, [day], 0, 120, version=judge).assign(
+                release=np.where(is_new, "FiD-KD", "DPR"),
+                score=np.where(is_new, new[questions], old[questions]),
+                truth=np.average(new - old, weights=chances) if day >= 5 else None,
+            )
+            days.append(rows)
+        yield story(f"nq301 {draw}", *days)
+
+
+def real_scores():
+    outputs, scores, _ = public_data("nq301")
+    rows = outputs.merge(scores).query("system in ('DPR', 'FiD-KD') and judge in ('bem', 'gpt-4')")
+    table = rows.pivot_table("score", "input_text", ["judge", "system"]).dropna()
+    return (table >= 0.5).astype(float)
+
+
+@pytest.fixture(scope="module")
+def rows():
+    return pd.concat(stories(), ignore_index=True)
+
+
+@pytest.fixture(scope="module")
+def project(new_project, rows):
+    project = new_project(
+        as_of=AS_OF,
+        anchor_sets=[{"name": "auto", "every": "release", "size": "all"}],
+        randomised_releases=["declared r2", "uneven r2", "crossed r2", "FiD-KD"],
+        acknowledgements=[{"release": "accepted r2", "reason": "product_accepted", "at": AS_OF}],
+    )
+    project.load(outputs=rows[rows.role.isna()][OUTPUTS], scores=rows[SCORES]).build()
+    return project
+
+
+@pytest.fixture(scope="module")
+def steps(project):
+    found = project.mart("changes").query("basis == 'release'")
+    return found.sort_values("step_number").groupby("app").tail(1).set_index("app")
+
+
+@pytest.mark.parametrize(
+    ("app", "evidence", "judge", "product", "finding", "decision"),
+    [
+        ("ab", "same_days", 0, 0.1, "rose", "pass"),
+        ("declared", "randomised", 0, 0.1, "better", "pass"),
+        ("ramp", "same_days", 0, -0.1, "fell", "fail"),
+        ("uneven", "same_days", 0, 0, "no_change", "pass"),
+        ("crossed", "same_days", 0, 0, "no_change", "pass"),
+        ("handover", "segments", 0, -0.2, "fell", "fail"),
+        ("stragglers", "segments", 0, -0.2, "fell", "fail"),
+        ("rollback", "segments", 0, -0.25, "fell", "fail"),
+        ("third", "segments", 0, 0.1, "rose", "pass"),
+        ("switch", "segments", 0.1, 0, "no_change", "pass"),
+        ("renewed", "segments", -0.1, 0, "no_change", "pass"),
+        ("segments", "replay", 0, 0, "no_change", "fail"),
+    ],
+)
+def test_each_story_has_its_true_split(steps, app, evidence, judge, product, finding, decision):
+    step = steps.loc[app]
+    assert (step.evidence, step.finding, step.decision) == (evidence, finding, decision)
+    assert (step.judge_shift, step.product_shift) == pytest.approx((judge, product), abs=0.008)
+    assert step.total_shift == pytest.approx(step.judge_shift + step.mix_shift + step.product_shift)
+    assert step.is_open == (evidence != "replay")
+
+
+def test_side_by_side_the_rates_are_those_of_the_shared_days(steps):
+    step = steps.loc["ab"]
+    assert (step.previous_rate, step.observed_rate) == pytest.approx((0.6, 0.7))
+    assert (step.previous_scored_count, step.scored_count) == (3000, 3000)
+    assert step.product_shift_se == pytest.approx(np.sqrt((0.24 + 0.21) / 3000), rel=0.002)
+
+
+@pytest.mark.parametrize(("app", "cause"), [("uneven", "segments"), ("crossed", "clusters")])
+def test_a_split_that_was_not_random_is_said_not_to_be(steps, app, cause):
+    assert "The split was not random" in steps.caveats[app]
+    assert cause in steps.caveats[app]
+
+
+def test_after_a_rollback_the_next_release_and_the_trend_go_from_the_old_one(steps):
+    step = steps.loc["third"]
+    assert (step.previous_label, step.previous_scored_count, step.trend_start) == ("r1", 2200, "r1")
+    assert step.trend_rate == pytest.approx(0.9)
+
+
+def test_a_re_score_from_before_the_judge_moved_is_asked_for_again(project, steps):
+    assert (steps.status["stale"], steps.decision["stale"]) == ("needs_rescore", "undecided")
+    asked = project.mart("rescore_queue").groupby(["anchor_set", "judge_version"]).size()
+    assert asked["auto_stale_r1", "v2"] == 1300
+    assert "auto_renewed_r1" not in asked
+
+
+def test_a_segment_that_lost_is_in_the_headline(project, steps):
+    assert steps.headline["segments"].startswith('In the segment "shipping" the product got worse')
+    found = project.mart("segment_changes").query("app == 'segments' and basis == 'release'")
+    found = found.set_index("segment")
+    assert dict(found.product_shift) == pytest.approx({"shipping": -0.25, "billing": 0.25})
+    assert dict(found.finding) == {"shipping": "worse", "billing": "better"}
+    compare = "compare", "--app", "segments"
+    assert project.command(*compare).returncode == 1
+    assert project.command(*compare, "--segment-tolerance", "0.3").returncode == 0
+
+
+def test_only_a_live_release_that_lost_and_is_not_acknowledged_has_an_alarm(project):
+    alarms = project.mart("release_alarms").fillna("all").set_index("app").segment
+    assert dict(alarms) == {
+        **dict.fromkeys(["ramp", "handover", "stragglers"], "all"),
+        "segments": "shipping",
+    }
+    said = project.command("status")
+    assert (said.returncode, said.stdout.count("the live release has lost")) == (1, 4)
+
+
+def test_compare_holds_a_live_release_against_its_base_and_can_be_told_of_a_split(project):
+    assert project.command("compare", "--app", "third").stdout.startswith("r3 against r1: pass")
+    said = project.command("compare", "--app", "ramp", "--randomised")
+    assert (said.returncode, "The product got worse" in said.stdout) == (1, True)
+
+
+def test_an_open_interval_is_where_the_mixtures_likelihood_ratio_reaches_one_over_alpha(steps):
+    step = steps.loc["ab"]
+    mixed, null = (stats.norm(0, np.hypot(step.product_shift_se, tau)) for tau in (0.05, 0))
+    reach = optimize.brentq(lambda x: mixed.logpdf(x) - null.logpdf(x) + np.log(0.05), 0, 1)
+    quantile = stats.t.ppf(0.975, 2999) / stats.norm.ppf(0.975)
+    assert step.product_shift_upper - step.product_shift == pytest.approx(
+        reach * quantile, rel=1e-4
+    )
+
+
+def test_real_systems_split_at_random_give_their_true_difference(rows, steps):
+    truth = rows.dropna(subset="truth").groupby("app").truth.mean().astype(float)
+    found = steps.loc[truth.index]
+    assert set(found.evidence) == {"randomised"}
+    assert truth.between(found.product_shift_lower, found.product_shift_upper).all()
+    assert found.product_shift.mean() == pytest.approx(truth.mean(), abs=0.02)
