@@ -102,7 +102,7 @@ def main():
         "nq301": lambda: on_nq301(seeds=2),
         "hanna": on_hanna,
         "unbiased": lambda: with_an_unbiased_judge(draws=200),
-        "judges": lambda: among_judges(draws=15),
+        "judges": lambda: among_judges(draws=10),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", choices=parts, action="append")
