@@ -79,6 +79,11 @@ def verify(path: Path, expected: LedgerFile | str) -> None:
         raise _damaged(path, "does not match its checksum in the manifest")
 
 
+def longest_line(path: Path) -> int:
+    with path.open("rb") as file:
+        return max(map(len, file), default=0)
+
+
 def digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

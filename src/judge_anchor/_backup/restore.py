@@ -16,7 +16,8 @@ from judge_anchor._store.draft import drafted, held
 from judge_anchor._store.folder import PROJECT, Folder
 from judge_anchor.errors import BadInput
 
-LONGEST_LINE = 64_000_000
+# DuckDB's own limit for a line of JSON, whose buffers are twice that size.
+USUAL_LINE = 2**24
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def _load(warehouse: Warehouse, table: str, columns: dict[str, str], path: Path)
     warehouse.query(
         f"insert into {table} by name from read_json({quoted(Path(glob.escape(str(path))))}, "
         f"columns = {columns}, format = 'newline_delimited', hive_partitioning = false, "
-        f"maximum_object_size = {LONGEST_LINE})"
+        f"maximum_object_size = {max(USUAL_LINE, files.longest_line(path))})"
     )
 
 

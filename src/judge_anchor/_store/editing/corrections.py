@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import duckdb
 
-from judge_anchor._read.inputs import LABELS, OUTPUTS, SCORES, Input
+from judge_anchor._read.inputs import LABELS, OUTPUTS, SCORES, TEXTS, Input
 from judge_anchor._store.contents import IS_RESCORE
 from judge_anchor._store.loading.texts import text_hash
 from judge_anchor._store.schema import STATED, count, table
@@ -33,11 +33,18 @@ def apply(db: duckdb.DuckDBPyConnection, kind: Input, load_id: int, replace: boo
             yield f"Kept {kept:,} {noun} from earlier runs."
 
     if count(db, f"select count(distinct source_file) from {new}") > 1:
+        # Texts may be long, so they are compared by their hashes.
+        values = ", ".join(f"hash({c}) as {c}" if c in TEXTS else c for c in kind.columns)
         same = " and ".join(f"old.{c} is not distinct from new.{c}" for c in kind.columns)
         overlap = count(
             db,
-            f"""delete from {rows} as old where load_id = {load_id} and exists (
-                select 1 from {new} as new where new.source_file > old.source_file and {same}
+            f"""delete from {rows} where rowid in (
+                with new as (
+                    select rowid as row_id, source_file, {values} from {rows}
+                    where load_id = {load_id}
+                )
+                select row_id from new as old
+                semi join new on new.source_file > old.source_file and {same}
             )""",
         )
         if overlap:
