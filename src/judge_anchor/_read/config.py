@@ -1,5 +1,8 @@
 """The --config file: the package's vars, and the user's names for the input columns."""
 
+import copy
+import functools
+import io
 import json
 import os
 from collections.abc import Mapping
@@ -27,22 +30,33 @@ class Config:
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
-            loader = yaml.SafeLoader(file)
-            node = loader.get_single_node()
-        if node and _size(node, {}) > LARGEST_YAML:
-            raise BadInput(
-                f"{path} is too large: with its aliases written out, it is over "
-                f"{LARGEST_YAML:,} characters. Remove the aliases that repeat other aliases."
-            )
-        return _mapping(node and loader.construct_document(node), str(path))
+            content = file.read(LARGEST_YAML + 1)
+        return copy.deepcopy(_parsed(content, str(path)))
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
     except RecursionError:
         raise BadInput(
             f"{path} is nested too deeply, or an alias holds itself. Flatten it."
         ) from None
-    except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
     except (yaml.YAMLError, ValueError) as error:
         raise BadInput(f"{path} is not valid YAML in UTF-8. {error}") from None
+
+
+@functools.lru_cache(maxsize=16)
+def _parsed(content: bytes, name: str) -> dict[str, Any]:
+    """A command reads a folder's files many times, and they grow with each release."""
+    if len(content) <= LARGEST_YAML:
+        # From a stream, an error names the file and quotes none of its lines.
+        stream = io.BytesIO(content)
+        stream.name = name
+        loader = yaml.SafeLoader(stream)
+        node = loader.get_single_node()
+        if not node or _size(node, {}) <= LARGEST_YAML:
+            return _mapping(node and loader.construct_document(node), name)
+    raise BadInput(
+        f"{name} is too large: with any aliases written out, it is over {LARGEST_YAML:,} "
+        "characters. Shorten it, and remove aliases that repeat other aliases."
+    )
 
 
 def read_config(source: Path | Mapping[str, Any], project_dir: Path) -> Config:

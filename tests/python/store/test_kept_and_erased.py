@@ -130,7 +130,7 @@ def test_a_read_only_folder_is_read_and_never_written(folder, tmp_path, is_outda
         path.chmod(path.stat().st_mode & 0o555)
     before = contents(folder)
     try:
-        assert judge_anchor.open(folder).compare("r3", against="r2").steps
+        assert judge_anchor.open(folder).compare("r3", against="prod").steps
         judge_anchor.export(tmp_path / "export", dir=folder)
         for arguments in (["rescore"], ["run"], ["erase", "r2:case-001", "--reason", "asked"]):
             done = run_command(*arguments, "--dir", folder)
