@@ -184,24 +184,27 @@ class Life:
         self.run(preferences=pd.DataFrame(rows, columns=columns))
         self.verdicts[frozenset(pair)] = len(rows)
 
-    def anchor_set(self, name):
-        query = (
-            "select anchor_set from judge_anchor__anchor_sets where release = ? and not is_retired"
+    def frozen(self):
+        """Each release's set, oldest first. The newest release has none until another follows."""
+        sets = self.query(
+            "select release, anchor_set from judge_anchor__anchor_sets "
+            "where release is not null and not is_retired order by window_from"
         )
-        return [anchor_set for (anchor_set,) in self.query(query, name)]
+        return [pair for pair in sets if "epoch" not in self.releases[pair[0]].table]
 
     def rescore(self):
-        name, release = self.one()
-        sets = self.anchor_set(name)
-        options = {"judge": "paid", "all": True, "anchor_set": sets}
-        self.command(judge_anchor.rescore, is_resumed=True, **options)
-        release.paid |= set(release.table.id) - release.erased
+        for name, anchor_set in self.random.sample(sets := self.frozen(), min(1, len(sets))):
+            options = {"judge": "paid", "all": True, "anchor_set": anchor_set}
+            self.command(judge_anchor.rescore, is_resumed=True, **options)
+            release = self.releases[name]
+            release.paid |= set(release.table.id) - release.erased
 
     def replay(self):
-        options = {"judge": "paid", "anchor_set": self.anchor_set(self.one()[0])}
-        self.command(
-            judge_anchor.replay, lambda text: f"An answer to {text}", is_resumed=True, **options
-        )
+        newest = max(self.releases, key=lambda name: self.releases[name].table.created_at[0])
+        for anchor_set in [one for name, one in self.frozen() if name != newest][-1:]:
+            options = {"judge": "paid", "anchor_set": anchor_set, "again": True, "is_resumed": True}
+            self.command(judge_anchor.replay, lambda text: f"An answer to {text}", **options)
+            assert self.query("from ledger_judge_anchor__replay_answers")
 
     def acknowledge(self):
         alarms = "select system_alarm_at from judge_anchor__drift_verdicts where app = 'live'"

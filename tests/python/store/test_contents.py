@@ -12,7 +12,7 @@ PLAIN = """
     anchor_set app attribute bucket_unit case_id checksum cluster_id epoch field_hashes file_row
     input input_hash judge_hash judge_version labeller monitor output_hash prompt_hash reason
     request_hash role rubric run_id sample_probability score_id segment served_model source_file
-    stated_run_id stated_version unscored_reason alarm_id cheap_version picked_as
+    stated_run_id stated_version unscored_reason alarm_id cheap_version picked_as built_by
 """
 # Those that need no place in one table, with the reason.
 EXEMPT = {
