@@ -13,7 +13,10 @@ from harness.data import worked_example
 from harness.user_project import ROOT, run_cli, run_dbt
 
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-GUIDES = ["compare-releases", "change-the-judge", "ask-people", "replay", "answer-an-alarm"]
+GUIDES = [
+    *("compare-releases", "change-the-judge", "ask-people"),
+    *("replay", "answer-an-alarm", "roll-out"),
+]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
