@@ -201,10 +201,13 @@ class Life:
 
     def replay(self):
         newest = max(self.releases, key=lambda name: self.releases[name].table.created_at[0])
-        for anchor_set in [one for name, one in self.frozen() if name != newest][-1:]:
+        for name, anchor_set in [pair for pair in self.frozen() if pair[0] != newest][-1:]:
             options = {"judge": "paid", "anchor_set": anchor_set, "again": True, "is_resumed": True}
             self.command(judge_anchor.replay, lambda text: f"An answer to {text}", **options)
             assert self.query("from ledger_judge_anchor__replay_answers")
+            # The judge scores the anchors beside their replays.
+            release = self.releases[name]
+            release.paid |= set(release.table.id) - release.erased
 
     def acknowledge(self):
         alarms = "select system_alarm_at from judge_anchor__drift_verdicts where app = 'live'"
