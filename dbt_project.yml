@@ -1,5 +1,5 @@
 name: judge_anchor
-version: "0.4.0"
+version: "0.5.0"
 config-version: 2
 require-dbt-version: [">=1.10.0", "<1.13.0"]
 profile: judge_anchor

@@ -62,8 +62,8 @@ def write_block(project, text):
     path = text.splitlines()[0].split()[1]
     if path == "dbt_project.yml":
         config = yaml.safe_load((project.dir / path).read_text())
-        config["vars"] |= yaml.safe_load(text)["vars"]
-        text = yaml.safe_dump(config)
+        added = yaml.safe_load(text)
+        text = yaml.safe_dump(config | added | {"vars": config["vars"] | added.get("vars", {})})
     project.write(path, text)
 
 
@@ -84,6 +84,8 @@ def tutorial(new_project, tmp_path_factory):
             else:
                 done = run_command(*args, cwd=project.dir)
                 assert done.returncode == 0, done.stdout + done.stderr
+    # From here on, a bare name is looked for in the schema that the tutorial gave the package.
+    project.own_schema, project.schema = project.schema, f"{project.schema}_judge_anchor"
     return project
 
 
@@ -196,4 +198,5 @@ def test_the_bi_examples_parse_and_build(tutorial):
     (model,) = manifest["semantic_models"].values()
     fields = [f["expr"] or f["name"] for f in model["dimensions"] + model["measures"]]
     assert len(tutorial.sql(f"select {', '.join(fields)} from judge_anchor__attribution")) == 1
-    assert str(tutorial.sql("select max(date_day) from time_spine").iloc[0, 0]) == "2039-12-31"
+    last_day = tutorial.sql(f"select max(date_day) from {tutorial.own_schema}.time_spine")
+    assert str(last_day.iloc[0, 0]) == "2039-12-31"

@@ -31,7 +31,7 @@ def sha256(text):
 
 
 def field_hash(value):
-    """As docs/storage.md states it."""
+    """As docs/formats.md states it."""
     if isinstance(value, float):
         value = math.floor(value * 1e9 + 0.5)
     elif isinstance(value, dt.datetime):
