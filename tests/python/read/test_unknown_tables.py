@@ -9,10 +9,11 @@ import pandas as pd
 import pytest
 from harness.files import Loader
 from harness.made_up import answers, bare, passes
+from harness.releases import FORMAT_3_COMMIT, release
+from harness.user_project import run_cli
 
 import judge_anchor
 from judge_anchor._read import numbers
-from judge_anchor._store import schema
 from judge_anchor._store.loading import output_ids, texts
 from judge_anchor.errors import BadInput, Unfinished, Unsettled
 
@@ -201,22 +202,22 @@ def test_a_share_goes_onto_the_declared_scale(text, top, value):
     assert float(numbers.parse(text).score(top=top)) == value
 
 
-def test_a_stored_row_keeps_its_id_and_its_case_follows_the_one_rule(loader):
-    frame = answers("a", GOOD).drop(columns="id")
-    pasted = frame.assign(question=frame.question.str.replace(" ", "\xa0"))
-    loader.compare(pasted)
-    with schema.connect(loader.dir / "store.duckdb") as db:
-        db.execute(texts.MACROS)
-        db.execute("""
-            update files.scores set output_id = 'a:' || former_text_id(input_text)
-            from files.outputs where scores.output_id = outputs.output_id;
-            update files.outputs set output_id = 'a:' || former_text_id(input_text),
-                case_id = former_text_id(input_text), case_hint = former_text_id(input_text)
-        """)
-        texts.respell_cases(db)
-    stored = loader.rows("outputs", "output_id, case_id")
-    assert loader.compare(pasted).rows("outputs", "output_id, case_id") == stored
-    assert loader.compare(pasted, frame).rows("outputs", "count(distinct case_id)") == [(40,)]
+@pytest.mark.ci_only
+def test_a_row_of_format_3_keeps_its_id_and_its_case_follows_the_one_rule(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    answers("r2", BAD).drop(columns="id").to_csv("r2.csv", index=False)
+    pasted = answers("r1", GOOD, question=[f"q\xa0{n}" for n in range(40)])
+    pasted.drop(columns="id").to_csv("r1.csv", index=False)
+    earlier = {"PYTHONPATH": str(release(FORMAT_3_COMMIT) / "src")}
+    assert run_cli("run", "r1.csv", env=earlier).returncode == 0
+    query = "select output_id from files.outputs where release = 'r1' order by 1"
+    with duckdb.connect("judge-anchor-project/warehouse.duckdb") as db:
+        stored = db.sql(query).fetchall()
+    for file in ("r2.csv", "r1.csv"):
+        [step] = judge_anchor.run(file).changes.query("label == 'r2'").itertuples()
+        assert step.shared_case_count == 40
+    with duckdb.connect("judge-anchor-project/warehouse.duckdb") as db:
+        assert db.sql(query).fetchall() == stored
 
 
 @pytest.mark.ci_only

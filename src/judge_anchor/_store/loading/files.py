@@ -11,21 +11,18 @@ from typing import Any
 
 import duckdb
 
-from judge_anchor._read import accounts, doubts, opening, samples, score_columns, survey
-from judge_anchor._read.delivery import Delivery, Source
+from judge_anchor._read import accounts, opening, samples, score_columns
+from judge_anchor._read.delivery import Delivery
 from judge_anchor._read.inputs import (
     INPUTS,
-    LABELS,
     OUTPUTS,
     PREFERENCES,
     RESULTS,
     SCORES,
     Input,
-    find_fields,
 )
-from judge_anchor._read.layout import Memory, lay_out, listed, missing_column
+from judge_anchor._read.layout import Memory, listed
 from judge_anchor._read.sheet import Sheet
-from judge_anchor._read.tools import OTHER_TOOLS
 from judge_anchor._store import schema
 from judge_anchor._store.editing import corrections
 from judge_anchor._store.loading import (
@@ -38,11 +35,10 @@ from judge_anchor._store.loading import (
     rubrics,
 )
 from judge_anchor._store.loading.appending import Appender
+from judge_anchor._store.loading.sheets import check_names, open_all, settled
 from judge_anchor.errors import BadInput, Question, Unsettled, merged
 
 Say = Callable[[str], None]
-# Outputs come first and labels last, so that each row finds what it refers to.
-ORDER = (OUTPUTS, RESULTS, SCORES, LABELS)
 TEXT_NAME = re.compile(r"(?i)text|input|output|question|answer|prompt|reply|message|content|body")
 
 
@@ -98,9 +94,9 @@ def _load(db: duckdb.DuckDBPyConnection, delivery: Delivery, say: Say, memory: M
     load_id, loaded = appender.load_id, Loaded()
     memory.stored_rubrics = schema.rubrics(db)
     with tempfile.TemporaryDirectory() as scratch:
-        opened = _open_all(db, delivery, memory, Path(scratch))
-        sheets = _settled(opened, delivery, memory)
-        _check_names(opened, delivery)
+        opened = open_all(db, delivery, memory, Path(scratch))
+        sheets = settled(opened, delivery, memory)
+        check_names(opened, delivery)
         verdicts = [*delivery.files.get(PREFERENCES.name, [])]
         verdicts += [sheet.source for sheet in opened if sheet.kind is PREFERENCES]
         for sheet in sheets:
@@ -161,81 +157,6 @@ def _in_order_of_loading(by_sheet: list[dict[str, dt.datetime]], sheets: list[Sh
     names = [str(path) for path in paths if isinstance(path, Path)]
     is_glob = names and names == sorted(names) and releases.side_of(Path(names[-1]).name) < 1
     return sorted(times, key=times.__getitem__) if is_glob else list(times)
-
-
-def _open_all(
-    db: duckdb.DuckDBPyConnection, delivery: Delivery, memory: Memory, scratch: Path
-) -> list[Sheet]:
-    opened: list[Sheet] = []
-    for kind in ORDER:
-        for source in _in_order(kind, list(delivery.files.get(kind.name, []))):
-            plain = scratch / f"plain_{len(opened)}"
-            with opening.naming(source, delivery.encoding, plain):
-                opened += opening.open_sheets(db, source, kind, delivery, memory, plain)
-    return opened
-
-
-def _settled(opened: list[Sheet], delivery: Delivery, memory: Memory) -> list[Sheet]:
-    """The sheets to append, once nothing about their columns is in doubt. A file of results without
-    scores is one of outputs, and beside that, one that only refers to them is one of scores."""
-    plain = [s for s in opened if s.kind in (SCORES, RESULTS) and not s.is_known_shape]
-    for sheet in plain:
-        survey.ask_for_releases(sheet, delivery)
-    questions = [question for sheet in plain for question in sheet.questions]
-    scored = [sheet for sheet in plain if sheet.layout.scores]
-    questions = questions or list(doubts.ask(scored or plain, bool(memory.stored_rubrics)))
-    if questions:
-        raise Unsettled(*questions)
-    for sheet in plain:
-        if sheet.kind is RESULTS and not sheet.layout.scores:
-            sheet.kind, table = OUTPUTS, sheet.table
-            sheet.layout = lay_out(
-                OUTPUTS, table.header, delivery, memory, table.parents, table.parents
-            )
-    has_outputs = any(sheet.kind is OUTPUTS for sheet in opened)
-    for sheet in opened:
-        if sheet.kind is RESULTS and has_outputs and _only_refers(sheet):
-            sheet.kind = SCORES
-    return sorted((s for s in opened if s.kind in ORDER), key=lambda s: ORDER.index(s.kind))
-
-
-def _in_order(kind: Input, sources: list[Source]) -> list[Source]:
-    order = releases.by_number([str(source) for source in sources]) if kind is RESULTS else None
-    return [sources[n] for n in order] if order else sources
-
-
-def _only_refers(sheet: Sheet) -> bool:
-    fields = sheet.layout.fields
-    return "output_id" in fields and not fields.keys() & {"created_at", "output_text"}
-
-
-def _check_names(opened: list[Sheet], delivery: Delivery) -> None:
-    """Every column that the user named is in some file, and files of results hold some score."""
-    filled = [sheet for sheet in opened if sheet.table.header]
-    header = list(dict.fromkeys(name for sheet in filled for name in sheet.table.header))
-    for column, names in delivery.columns.items():
-        for name in names:
-            if header and not find_fields(header, name):
-                raise BadInput(
-                    f"--column {column}={name}: there is no column {name}. The columns are "
-                    f"{listed(header)}."
-                )
-    for name, renames in delivery.renames.items():
-        kind = INPUTS[name]
-        own = [sheet for sheet in filled if sheet.source in delivery.files.get(name, [])]
-        found = {column for sheet in own for column in (*sheet.layout.fields, "score")}
-        for column in renames.keys() - found if own else ():
-            raise missing_column(kind, column, own[0].table.header, delivery)
-    results = [sheet for sheet in filled if sheet.source in delivery.files.get(RESULTS.name, [])]
-    results = [sheet for sheet in results if sheet.kind is not PREFERENCES]
-    if results and not any(sheet.layout.scores for sheet in filled):
-        advice = f"Name it with --column score=<your column>. {OTHER_TOOLS}"
-        if results[0].is_known_shape:
-            advice = "Export Langfuse's table of scores too, and give both files."
-        raise BadInput(
-            f"{results[0].source}: No column holds scores. The columns are "
-            f"{listed(results[0].table.header)}.\n{advice}"
-        )
 
 
 def _likely_texts(db: duckdb.DuckDBPyConnection, sheet: Sheet, positions: list[int]) -> list[str]:
