@@ -11,9 +11,9 @@ from typing import Any
 import duckdb
 
 from judge_anchor._read.formats.queries import Table, json_pointer
-from judge_anchor._read.inputs import folded
+from judge_anchor._read.inputs import IGNORE, folded
 from judge_anchor._read.samples import Sample
-from judge_anchor.errors import BadInput
+from judge_anchor.errors import Question, Unsettled
 
 CELLS_SEEN = 1_000
 MOST_PATHS = 1_000
@@ -45,10 +45,11 @@ def expanded(db: duckdb.DuckDBPyConnection, table: Table, wanted: Mapping[int, s
             is_plain &= value is None or (is_json and named == value)
             paths.update(path for path in _paths(named) if re.search(pattern, path[-1]))
         if len(paths) > MOST_PATHS:
-            raise BadInput(
-                f"The column {name} holds over {MOST_PATHS:,} different values by name. Save the "
-                f"scores in it as columns, or add --column ignore={name}."
+            text = (
+                f"The column {name} holds over {MOST_PATHS:,} different values by name, which are "
+                "too many to read. Can it be left out? Save any score in it as a column."
             )
+            raise Unsettled(Question(text, {"columns": {IGNORE: [name]}}))
         if paths and not is_plain:
             function = f"plain_json_{uuid.uuid4().hex}"
             db.create_function(function, _plain_json, ["text"], "text")  # type: ignore[list-item,arg-type,unused-ignore]

@@ -105,18 +105,25 @@ def take(
 ) -> Sample:
     """All rows of a small table. Of a large one, whole test cases by a hash of their `case`, so
     that two files give the same ones, whatever their order. `is_hurried` takes the first rows."""
-    by_name = sorted(range(len(table.header)), key=table.header.__getitem__)
+    own = [n for n in range(len(table.header)) if n not in table.parents]
+    by_name = (table.expressions[n] for n in sorted(own, key=table.header.__getitem__))
+    row = f"hash({', '.join(by_name)})"
+    key = table.text(case[0]) if case else "null"
+    place = f"if({key} <> '', hash({key}), {row})"
+    source, order = table.source, "" if is_hurried else "order by place, row_hash"
+    if table.parents:
+        # A second pass over the file is far less work than opening every row's nested values.
+        first = f"select {place} as place from {source} order by 1 limit {ROWS}"
+        source = f"(from {source} where {place} <= (select max(place) from ({first})))"
     texts = ", ".join(f"{cell} as text_{n}" for n, cell in enumerate(table.expressions))
-    row = f"hash({', '.join(f'text_{n}' for n in by_name)})"
-    key = f"text_{case[0].position}" if case else "null"
-    order = "" if is_hurried else f"order by if({key} <> '', hash({key}), {row}), {row}"
     cells = (
         f"if(strlen(text_{n}) > {CELL_LENGTH}, "
         f"left(text_{n}, {CELL_LENGTH}) || ' ' || hash(text_{n}), text_{n})"
         for n in range(len(table.header))
     )
     rows = db.execute(f"""
-        select {", ".join(cells)} from (select {texts} from {table.source})
+        select {", ".join(cells)}
+        from (select {texts}, {place} as place, {row} as row_hash from {source})
         {order} limit {ROWS}
     """).fetchall()
     return Sample([[(cell or "").strip() for cell in column] for column in zip(*rows, strict=True)])

@@ -76,7 +76,7 @@ def _load(
     db: duckdb.DuckDBPyConnection, delivery: Delivery, settings: Settings, state: State, say: Say
 ) -> Loaded:
     named = attributes.declared(settings)
-    declared = entries(settings.get("rubrics"))
+    declared = rubrics.remembered(state) + entries(settings.get("rubrics"))
     memory = Memory(declared, state.result_columns, state.overall_column, named)
     loaded = load(db, dataclasses.replace(delivery, renames=state.columns), say, memory)
     state.attributes = sorted({*state.attributes, *named})

@@ -55,7 +55,7 @@ def test_the_demo_prints_the_worked_example(tmp_path):
         "+11.3 points = judge +8.0, mix +2.3, product +1.0",
         "judge +8.0 +3.7 to +12.3",
         "34 flipped from fail to pass, and 10 from pass to fail",
-        "The product's share is not distinguishable from zero",
+        "The product's +1.0 points may be noise",
         "Input problems: none.",
         "Report: judge-anchor-demo/report.html",
     ]:

@@ -67,6 +67,27 @@ def test_a_score_inside_an_object_is_asked_about_by_its_path(loader, name):
     assert loader.compare(*frames, **answer).rates(f"{name}.correct") == {"a": 0.9, "b": 0.5}
 
 
+def test_a_column_of_too_many_values_by_name_is_not_opened(loader):
+    cell = json.dumps({f"token {n}": 0.5 for n in range(1001)})
+    assert asked(loader, bare(GOOD, odds=cell)) == {"columns": {"ignore": ["odds"]}}
+
+
+@pytest.mark.parametrize(("scale", "cause"), [("five", "is no scale"), ("5..1", "lower end first")])
+def test_a_bad_scale_is_refused(loader, scale, cause):
+    with pytest.raises(BadInput, match=cause):
+        loader.compare(bare(GOOD), scales={"overall": [scale]})
+
+
+@pytest.mark.ci_only
+def test_a_folder_remembers_a_scale_even_past_a_new_config(tmp_path):
+    first, later = (answers("r", spelt(own, 4, 3)) for own in (GOOD, BAD))
+    options = {"scales": {"overall": "1..5"}, "pass_at": {"overall": 4}}
+    judge_anchor.run(first, release="r1", dir=tmp_path, **options)
+    changes = judge_anchor.run(later, release="r2", config={"alpha": 0.1}, dir=tmp_path).changes
+    rates = changes.query("basis == 'release' and metric == 'pass_rate'").observed_rate
+    assert list(rates) == pytest.approx([0.9, 0.5])
+
+
 def test_words_that_are_not_known_stop_without_a_guess(loader):
     frames = (answers("r", STEADY, verdict=spelt(own, "ja", "nein")) for own in (GOOD, BAD))
     assert asked(loader, *frames) == {}

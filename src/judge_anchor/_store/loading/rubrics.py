@@ -27,10 +27,17 @@ def stated(delivery: Delivery) -> list[Entry]:
     ]
 
 
+def remembered(state: State) -> list[Entry]:
+    """What earlier options and tools said, which a new config does not repeat."""
+    said = [{"name": name, **entry} for name, entry in state.tool_rubrics.items()]
+    said += [{"name": name, DIRECTION: is_high} for name, is_high in state.directions.items()]
+    return said + state.scales
+
+
 def with_scales(
-    setting: Any, remembered: list[Entry], delivery: Delivery, stored: Sequence[str]
+    setting: Any, earlier: list[Entry], delivery: Delivery, stored: Sequence[str]
 ) -> Any:
-    """The setting with the scales of --scale and --pass-at, which join the `remembered`. This run's
+    """The setting with the scales of --scale and --pass-at, which join the `earlier`. This run's
     replace those of the user's own entries, and earlier ones only fill gaps."""
     if setting is not None and setting != entries(setting):
         return setting
@@ -41,12 +48,12 @@ def with_scales(
     ]
     rubrics = [dict(entry) for entry in setting or []]
     for scale in given:
-        for known in (remembered, rubrics):
+        for known in (earlier, rubrics):
             entry = _entry_for(known, scale)
             for key in SCALE if "max" in scale else ():
                 entry.pop(key, None)
             entry |= copy.deepcopy(scale)
-    for scale in (scale for scale in remembered if scale["name"] in stored):
+    for scale in (scale for scale in earlier if scale["name"] in stored):
         entry, general = _entry_for(rubrics, scale), {"name": scale["name"]}
         if not entry.keys() & {*SCALE, "unit"}:
             entry |= copy.deepcopy(scale)
