@@ -29,7 +29,11 @@ hashed_ids as (
     select id_hash, min(output_id) as output_id
     from (
         select output_id, substr({{ judge_anchor._md5_hex('output_id') }}, 1, 16) as id_hash
-        from (select output_id from {{ outputs }} union all select output_id from kept_ids) as ids
+        from (
+            select output_id from {{ outputs }}
+            union all
+            select output_id from kept_ids
+        ) as ids
         where {{ 'true' if has_keys else 'false' }}
     ) as hashed
     where id_hash in (select recorded.id_hash from recorded)

@@ -46,7 +46,8 @@ read_answers as (
         picked_ids.is_drawn,
         {{ judge_anchor._read_score(rubric='placed_answers.rubric') }} as score
     from placed_answers
-    left join ({{ judge_anchor._human_verdicts() }}) as verdicts on {{ judge_anchor._same_keys('placed_answers', 'verdicts', ['output_id', 'rubric']) }}
+    left join ({{ judge_anchor._human_verdicts() }}) as verdicts
+        on {{ judge_anchor._same_keys('placed_answers', 'verdicts', ['output_id', 'rubric']) }}
     inner join ({{ picked_ids }}) as picked_ids on placed_answers.output_id = picked_ids.output_id
     where placed_answers.problem is null or placed_answers.problem = 'rescore_without_anchor'
 )

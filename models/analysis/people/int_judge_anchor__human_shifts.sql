@@ -28,9 +28,14 @@ label_cells as (
 strata as (
     select sides.*, kinds.evidence, case when kinds.evidence = 'same_days' then sides.day_start end as shared_day
     from ({{ judge_anchor._by_labelled_side('label_cells') }}) as sides
-    cross join (select {{ judge_anchor._literal('segments') }} as evidence union all select 'same_days' as evidence) as kinds
-    left join (select distinct comparison_id, day_start from ({{ judge_anchor._rows_of('int_judge_anchor__shared_days') }}) as days) as shared
-        on {{ judge_anchor._same_keys('sides', 'shared', ['comparison_id', 'day_start']) }}
+    cross join (
+        select {{ judge_anchor._literal('segments') }} as evidence
+        union all
+        select 'same_days' as evidence
+    ) as kinds
+    left join (
+        select distinct comparison_id, day_start from ({{ judge_anchor._rows_of('int_judge_anchor__shared_days') }}) as days
+    ) as shared on {{ judge_anchor._same_keys('sides', 'shared', ['comparison_id', 'day_start']) }}
     where case kinds.evidence when 'segments' then not sides.is_cut else shared.comparison_id is not null end
 ),
 
@@ -94,9 +99,12 @@ offers as (
     from unpaired
     inner join (
         select {{ judge_anchor._literal('segments') }} as measured_by, {{ judge_anchor._literal('segments') }} as evidence
-        union all select 'segments', 'same_cases'
-        union all select 'same_days', 'same_days'
-        union all select 'same_days', 'randomised'
+        union all
+        select 'segments' as measured_by, 'same_cases' as evidence
+        union all
+        select 'same_days' as measured_by, 'same_days' as evidence
+        union all
+        select 'same_days' as measured_by, 'randomised' as evidence
     ) as kinds on unpaired.evidence = kinds.measured_by
     left join whole_test_sets on unpaired.comparison_id = whole_test_sets.comparison_id
     where kinds.evidence <> 'same_cases' or whole_test_sets.comparison_id is not null

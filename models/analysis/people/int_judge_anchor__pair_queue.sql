@@ -4,15 +4,15 @@
 {{ judge_anchor._needs(judge_anchor._compared().pairs) }}
 {%- set in_cell = 'partition by comparison_id, cell' %}
 {%- set at_random = judge_anchor._label_draw('case_key') ~ ', ' ~ judge_anchor._byte_order('case_key') %}
-with comparisons as (
+with findings as (
     select comparison_id, app, rubric, evidence from {{ ref('judge_anchor', 'int_judge_anchor__findings') }}
     where part = '' and metric = 'pass_rate'
 ),
 
 pairs as (
-    select labelled.*, comparisons.app, comparisons.rubric
+    select labelled.*, findings.app, findings.rubric
     from ({{ judge_anchor._labelled_pairs() }}) as labelled
-    inner join comparisons on {{ judge_anchor._same_keys('labelled', 'comparisons', ['comparison_id', 'evidence']) }}
+    inner join findings on {{ judge_anchor._same_keys('labelled', 'findings', ['comparison_id', 'evidence']) }}
     where labelled.cell <> 'same'
 ),
 
@@ -34,7 +34,10 @@ select
         partition by comparison_id
         order by
             least(pair_number, 3),
-            case when pair_number > 2 then floor(1e9 * {{ judge_anchor.safe_ratio('2 * pair_number - 1', 'paced_count') }} + 0.3) else 0 end,
+            case
+                when pair_number > 2 then floor(1e9 * {{ judge_anchor.safe_ratio('2 * pair_number - 1', 'paced_count') }} + 0.3)
+                else 0
+            end,
             {{ at_random }}
     ) as queue_position
 from numbered

@@ -43,7 +43,8 @@ originals as (
 ),
 
 differences as (
-    select {{ grain }}, cluster_group, {{ judge_anchor._literal('gap') }} as measure, pass_value - human_verdict as difference from influences
+    select {{ grain }}, cluster_group, {{ judge_anchor._literal('gap') }} as measure, pass_value - human_verdict as difference
+    from influences
     union all
     select {{ grain }}, cluster_group, 'kappa' as measure, influence as difference from influences
     union all

@@ -24,7 +24,9 @@ judges as (
         avg(calls.input_tokens * prices.input_price + calls.output_tokens * prices.output_price) / 1000 as cost_per_thousand
     from answers
     left join calls
-        on {{ judge_anchor._same_keys('answers', 'calls', ['output_id', 'rubric', 'run_id']) }} and answers.answering_version = calls.judge_version
+        on
+            {{ judge_anchor._same_keys('answers', 'calls', ['output_id', 'rubric', 'run_id']) }}
+            and answers.answering_version = calls.judge_version
     left join prices on answers.answering_version = prices.version
     group by {{ judge_anchor._columns_of('answers', judge + ['app']) }}
 ),
@@ -72,7 +74,8 @@ listed as (
 )
 
 select
-    {{ judge_anchor._columns_of('listed', ['anchor_set', 'app', 'rubric', 'judge_version', 'trial_run_id', 'is_live', 'is_baseline', 'anchor_count']) }},
+    {{ judge_anchor._columns_of('listed', ['anchor_set', 'app', 'rubric', 'judge_version', 'trial_run_id']) }},
+    {{ judge_anchor._columns_of('listed', ['is_live', 'is_baseline', 'anchor_count']) }},
     coalesce(agreement.label_count, 0) as label_count,
     {%- for suffix in ['', '_se', '_lower', '_upper'] %}
     agreement.agreement_rate{{ suffix }},
@@ -83,7 +86,9 @@ select
     agreement.labeller_agreement_rate,
     1 - {{ judge_anchor.safe_ratio('listed.scored_count', 'listed.anchor_count') }} as unscored_rate,
     listed.cost_per_thousand,
-    case when not {{ judge_anchor._is_reference('listed.judge_version') }} then not coalesce(agreement.is_beaten, false) end as is_contender,
+    case
+        when not {{ judge_anchor._is_reference('listed.judge_version') }} then not coalesce(agreement.is_beaten, false)
+    end as is_contender,
     case when agreement.agreement_rate is null then 'needs_labels' else 'ok' end as status
 from listed
 left join ({{ judge_anchor._rows_of('int_judge_anchor__judge_agreement') }}) as agreement
