@@ -70,6 +70,7 @@ def follow_renames(draft: Folder, tables: dict[str, str]) -> dict[str, int]:
     with schema.connect(draft.warehouse) as db:
         if not schema.has_table(db, merging.RENAMED_SINCE):
             return {}
+        schema.create_macros(db)
         db.execute(f"""
             create temp table renamed as select old_id, new_id from {merging.RENAMED_SINCE};
             drop table {merging.RENAMED_SINCE};

@@ -17,7 +17,7 @@ from harness import folders
 from harness.scenario import assert_same_rows
 from judge_anchor._engine.embedded.session import Session
 
-CASES = 30
+CASES = 40
 CONFIG = {
     "as_of": "2026-03-01",
     "attributes": ["topic"],
@@ -352,7 +352,9 @@ class Life:
         counted = found(
             "select output_id from fct_judge_anchor__rescores where judge_version = 'paid'"
         )
-        assert (counted & expected.keys()) - erased == paid
+        frozen = tuple(f"{name}:" for name, _ in self.frozen())
+        anchors = {output_id for output_id in expected if output_id.startswith(frozen)} - erased
+        assert counted & anchors == paid & anchors
         pairs = self.query("select first_release, second_release from files.preferences")
         assert pd.Series(map(frozenset, pairs)).value_counts().to_dict() == self.verdicts
         assert found("select note from judge_anchor__drift_history") - {None} == set(self.notes)

@@ -115,6 +115,15 @@ def test_a_name_that_a_rename_freed_has_outputs_of_its_own(folder):
     assert (set(sets.status) - {"waiting"}, sets.erased_count["auto_prod"]) == ({"intact"}, 3)
 
 
+def test_a_release_takes_the_name_of_a_removed_one_and_none_of_its_erasures(folder):
+    judge_anchor.erase(["prod:case-001", "r2:case-002"], reason="asked", dir=folder)
+    judge_anchor.release("remove", "prod", dir=folder)
+    judge_anchor.release("rename", "r2", "prod", dir=folder)
+    erased = query(folder, "select output_id from files.outputs where output_text is null")
+    assert erased == [("prod:case-002",)]
+    assert "tampered" not in set(judge_anchor.open(folder).anchor_sets.status)
+
+
 def test_a_month_that_is_not_frozen_leaves_the_releases_sets_in_use(folder):
     assert "waiting" in set(judge_anchor.open(folder).anchor_sets.status)
     assert len(judge_anchor.rescore(folder, judge="v3", all=True).answers) >= 100

@@ -93,6 +93,12 @@ def follow(
                 or not coalesce({ledger is ERASURES and is_listed}, false)
             """,
         )
+    # An erasure holds for every set with its id, and so now for a removed release's copy too.
+    moved_erasures = f"select output_id from {erasures} intersect select new_id from renamed"
+    is_erased = f"output_id in ({moved_erasures})"
+    if schema.count(db, f"select count(*) from {items} where {is_erased}"):
+        texts = ", ".join(f"if({is_erased}, null, {text}) as {text}" for text in ITEMS.texts)
+        rewrite(db, items, f"select * replace ({texts}) from {items}")
 
 
 def _set_aside_outdated(
