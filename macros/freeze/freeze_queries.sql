@@ -131,18 +131,36 @@
         group by anchor_set, output_id, created_at, app, segment, cluster_id
     ),
 
+    {% set key = ['output_id', 'created_at', 'app', 'segment'] -%}
+    {%- set outputs = '(select * from ' ~ ledgers.staged_outputs ~ ' where ' ~ judge_anchor._in_any_window(entries) ~ ') as outputs' -%}
+    counted as (
+        select anchors.*, row_counts.row_count
+        from anchors
+        inner join (
+            select {{ key | join(', ') }}, count(*) as row_count from {{ outputs }}
+            where output_id in (select anchors.output_id from anchors)
+            group by {{ key | join(', ') }}
+        ) as row_counts on {{ judge_anchor._same_keys('anchors', 'row_counts', key) }}
+    ),
+
+    -- Sorting long texts takes much memory, so only the anchors that have several rows are sorted.
     -- Where two rows differ in their text alone, the lower hash wins on every engine.
     with_text as (
+        select counted.*, {{ texts | join(', ') }}, 1 as text_rank
+        from {{ outputs }}
+        inner join counted on {{ judge_anchor._same_keys('counted', 'outputs', key) }}
+        where counted.row_count = 1
+        union all
         select
-            anchors.*,
+            counted.*,
             {{ texts | join(', ') }},
             row_number() over (
-                partition by anchors.anchor_set, anchors.output_id
+                partition by counted.anchor_set, counted.output_id
                 order by {{ judge_anchor._byte_order(judge_anchor._field_hashes(texts)) }}
             ) as text_rank
-        from anchors
-        inner join (select * from {{ ledgers.staged_outputs }} where {{ judge_anchor._in_any_window(entries) }}) as outputs
-            on {{ judge_anchor._same_keys('anchors', 'outputs', ['output_id', 'created_at', 'app', 'segment']) }}
+        from {{ outputs }}
+        inner join counted on {{ judge_anchor._same_keys('counted', 'outputs', key) }}
+        where counted.row_count > 1
     )
 
     select *, {{ judge_anchor._sealed_hashes('items') }} as field_hashes
