@@ -26,7 +26,8 @@
 
     {% set lines = [] %}
     {% for column in model.columns.values() %}
-        {% do lines.append(column.name ~ ' ' ~ {'string': 'text', 'float8': 'double'}.get(column.data_type, column.data_type) ~ ' '
+        {% set type = column.data_type | lower %}
+        {% do lines.append(column.name ~ ' ' ~ {'string': 'text', 'float8': 'double'}.get(type, type) ~ ' '
             ~ (column.description if docs.get('columns') else '') ~ (model.description if loop.first and docs.get('relation') else '')) %}
     {% endfor %}
     {{ return(shapes[relation.schema].get(relation.identifier) == local_md5(lines | sort(case_sensitive=true) | join('|'))) }}
