@@ -14,7 +14,8 @@
 {# What fct_judge_anchor__score_counts must count in this run:
 
    days            the stale days, and with `is_whole` all days
-   state           what was counted: a hash of the settings, and each ledger's newest time and size
+   state           what was counted: a hash of the settings, each ledger's newest time and size, the kinds of
+                   outputs, and the days on which anchors were scored again
    is_new          a condition for each ledger that holds on the rows added since the last state
    scored_from     a time before which no score of a stale day's outputs lies
    clustered_apps  the apps that have clusters
@@ -26,8 +27,7 @@
     {% if not judge_anchor._is_recording() %}{{ return(plan) }}{% endif %}
     {% do judge_anchor._lock_ledgers(this) if not is_cached %}
 
-    {% set last = run_query('select history_state from ' ~ this ~ " where role = 'day' order by counted_at desc limit 1").rows if is_cached %}
-    {% set last = fromjson(last[0][0]) if last else {} %}
+    {% set last = judge_anchor._counted_state(this) if is_cached else {} %}
     {% set is_new = {} %}
     {% for input in ['outputs', 'scores'] %}
         {% do is_new.update({input: 'recorded_at > ' ~ judge_anchor._literal(last.get(input, [none])[0] or '1900-01-01', 'timestamp')}) %}
@@ -50,9 +50,12 @@
     {% set is_appended = 'kinds' in last and not rewritten %}
     {% set kinds = judge_anchor._kinds_of_outputs(ledgers.outputs, is_new.outputs, last.kinds if is_appended else none) %}
     {% do state.update(kinds=kinds, context=local_md5((context + kinds.clustered_apps) | string)) %}
+    {% set is_whole = not is_appended or last.context != state.context or 'rescored_days' not in last %}
+    {% set rescored_days = judge_anchor._days_in(judge_anchor._later_anchor_scores(ledgers, 'true' if is_whole else is_new.scores)) %}
+    {% do state.update(rescored_days=(rescored_days + ([] if is_whole else last.rescored_days)) | unique | sort) %}
     {% do plan.update(kinds, state=tojson(state)) %}
 
-    {% if not is_appended or last.context != state.context %}
+    {% if is_whole %}
         {% set kinds_of_output = "(select app, segment, release, coalesce(case_id || coalesce(output_hash, ''), cluster_id) as cluster_id from "
             ~ ledgers.outputs ~ ') as outputs' %}
         {% set traffic = judge_anchor._format_1_relation('traffic') %}
@@ -68,6 +71,30 @@
     {% endif %}
     {{ return(plan) }}
 {% endmacro %}
+
+
+{% macro _counted_state(counts) %}
+    {% set rows = run_query('select history_state from ' ~ counts ~ " where role = 'day' order by counted_at desc limit 1").rows %}
+    {{ return(fromjson(rows[0][0]) if rows else {}) }}
+{% endmacro %}
+
+
+{# The day_start of each recorded score that meets the condition and is of an anchor, other than its frozen verdict. #}
+{% macro _later_anchor_scores(ledgers, condition) -%}
+    select {{ judge_anchor._day_of('scores.scored_at') }} as day_start
+    from (
+        select *, {{ judge_anchor._judge_version_at('stated_version', 'scored_at') }} as judge_version from {{ ledgers.scores }} where {{ condition }}
+    ) as scores
+    inner join ({{ judge_anchor._first_verdicts(ledgers.verdicts) }}) as frozen on {{ judge_anchor._same_keys('scores', 'frozen', ['output_id', 'rubric']) }}
+    where scores.role = 'rescore' or scores.scored_at <> frozen.scored_at or scores.judge_version <> frozen.judge_version
+{%- endmacro %}
+
+
+{# A condition on scored_at that holds for all such scores, and spares a search of the whole history. #}
+{% macro _on_rescored_days() -%}
+    {%- set counts = ref('judge_anchor', 'fct_judge_anchor__score_counts') -%}
+    {{ judge_anchor._on_days('scored_at', judge_anchor._counted_state(counts).get('rescored_days') if judge_anchor._is_recording() else none) }}
+{%- endmacro %}
 
 
 {# One row for each ledger that the counts rest on. Of the history it reads only the new rows and

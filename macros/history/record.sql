@@ -86,8 +86,7 @@
 
 {% macro _record_days(history, source, ledgers, days, now) %}
     {% set scratch = judge_anchor._copy_days(history, source, ledgers[history.input], days) %}
-    {% set is_read = judge_anchor._on_days('day_start', days) %}
-    {% set other_days = judge_anchor._days_in('select day_start from ' ~ scratch.recorded ~ ' where not ' ~ is_read) %}
+    {% set other_days = judge_anchor._linked_days(history, ledgers[history.input], days, scratch) %}
     {% if other_days %}
         {# An id of these days was recorded on others too. Only the source can say if it moved or repeats. #}
         {% do judge_anchor._drop_scratch(scratch.values()) %}
@@ -112,8 +111,8 @@
 {% endmacro %}
 
 
-{# Two tables: `held`, the source's rows of the days, and `recorded`, the current rows of the days
-   and of the same ids on other days. With `follow_links`, `held` has those ids' other rows too. #}
+{# Two tables: `held`, the source's rows of the days, and `recorded`, the current rows of the days.
+   With `follow_links`, both have the rows of the same ids on other days too. #}
 {% macro _copy_days(history, source, ledger, days, follow_links=false) %}
     {% set on_days = judge_anchor._on_days(history.when, days) %}
     {% set keyed = 'select *, ' ~ judge_anchor._day_of(history.when) ~ ' as day_start, ' ~ judge_anchor._row_key(history) ~ ' as row_key from ' %}
@@ -130,19 +129,31 @@
         history.input, ledger, judge_anchor._is_linked(history, on_days, ['select * from ' ~ held, recorded])) %}
     {{ return({
         'held': held,
-        'recorded': judge_anchor._create_scratch('recorded', keyed ~ '(' ~ recorded ~ ' union all ' ~ linked ~ ') as recorded_rows'),
+        'recorded': judge_anchor._create_scratch('recorded', keyed ~ '(' ~ recorded ~ (' union all ' ~ linked if follow_links else '') ~ ') as recorded_rows'),
     }) }}
+{% endmacro %}
+
+
+{# The other days on which the history has an id of the copied rows. It takes a search of the whole
+   history, so it reads only ids and times, and nothing where the rows have no id. #}
+{% macro _linked_days(history, ledger, days, scratch) %}
+    {% set copies = ['select * from ' ~ scratch.held, 'select * from ' ~ scratch.recorded] %}
+    {% if not history.time or not judge_anchor._finds_any(judge_anchor._linking_ids(history, copies)) %}{{ return([]) }}{% endif %}
+    {% set linked = judge_anchor._current_rows(history.input, ledger, judge_anchor._is_linked(history, judge_anchor._on_days(history.time, days), copies)) %}
+    {{ return(judge_anchor._days_in('select ' ~ judge_anchor._day_of(history.time) ~ ' as day_start from (' ~ linked ~ ') as linked')) }}
 {% endmacro %}
 
 
 {# Whether a row lies outside the days and shares its id with a row of one of the queries. #}
 {% macro _is_linked(history, on_days, queries) -%}
-    {%- if not history.time %}{{ return('false') }}{% endif -%}
-    not coalesce({{ on_days }}, false) and {{ history.link }} in (
-        {%- for query in queries %}
-        select {{ history.link }} from ({{ query }}) as linking where {{ history.link }} <> '' {{ 'union all' if not loop.last }}
-        {%- endfor %}
-    )
+    not coalesce({{ on_days }}, false) and {{ history.link }} in ({{ judge_anchor._linking_ids(history, queries) }})
+{%- endmacro %}
+
+
+{% macro _linking_ids(history, queries) -%}
+    {%- for query in queries %}
+    select {{ history.link }} from ({{ query }}) as linking where {{ history.link }} <> '' {{ 'union all' if not loop.last }}
+    {%- endfor %}
 {%- endmacro %}
 
 

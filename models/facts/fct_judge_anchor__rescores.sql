@@ -21,7 +21,7 @@ apps as (
 
 anchor_rows as (
     select * from {{ scores }}
-    where output_id in (select frozen_verdicts.output_id from frozen_verdicts)
+    where {{ judge_anchor._on_rescored_days() }} and output_id in (select frozen_verdicts.output_id from frozen_verdicts)
 ),
 
 live_versions as (
