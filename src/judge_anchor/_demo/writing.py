@@ -1,12 +1,12 @@
 """A made-up example's files."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import yaml
 
-Rows = list[list[object]]
+Rows = Sequence[Sequence[object]]
 
 
 def write_files(folder: Path, outputs: Rows, scores: Rows, settings: Mapping[str, object]) -> None:

@@ -54,12 +54,13 @@ def find_pairs(
         candidates = [row["release"] for row in judged if row["against"] == against]
 
     pairs, live_bases = [], _live_bases(warehouse) if against is None else {}
+    loaded_last = last_loaded(project)
     places = {name: place for place, name in enumerate(load_order(project))}
     for name, own in releases.items():
         by_time = [release for release in own if release in ordered]
         by_loading = sorted(by_time, key=lambda release: places.get(release, -1))
         # A base that is loaded again does not become a candidate.
-        last = [one for one in by_loading[1:] if one == last_loaded(project) != against]
+        last = [one for one in by_loading[1:] if one == loaded_last != against]
         newest = by_time[-1:] if any((name, one) in live_bases for one in by_time[-1:]) else []
         for candidate in dict.fromkeys(candidates or newest or last or by_loading[-1:]):
             order = by_time if candidates and by_time[:1] != [candidate] else by_loading

@@ -167,3 +167,13 @@ def test_in_a_dbt_project_one_block_acknowledges_every_alarm(new_project):
     project.settings["acknowledgements"] = yaml.safe_load(block)["judge_anchor__acknowledgements"]
     project.build()
     assert set(project.mart("drift_verdicts").verdict) == {"none"}
+
+
+def test_a_canary_that_lost_is_posted_once_and_closes_when_it_is_accepted(tmp_path, webhook):
+    folder = judge_anchor.demo("rollout", dir=tmp_path).dir
+    assert all(judge_anchor.status(folder, notify=True).is_tripped for _ in range(2))
+    [posted] = webhook.texts
+    assert "`r2` against `r1`" in posted
+    assert "The product got worse, by 13.0 points in a random split" in posted
+    judge_anchor.acknowledge("product_accepted", dir=folder)
+    assert not judge_anchor.status(folder).is_tripped

@@ -6,14 +6,7 @@ import click
 import judge_anchor
 from judge_anchor.api import MAX_MISSING
 from judge_anchor.cli.commands import with_location
-from judge_anchor.cli.reading import pairs, reads_files
-
-
-def _amounts(
-    context: click.Context, option: click.Parameter, given: tuple[str, ...]
-) -> dict[str, float | None]:
-    named = pairs(context, option, given)
-    return {name: click.FLOAT(amount, option, context) for name, amount in named.items()}
+from judge_anchor.cli.reading import amounts, reads_files
 
 
 @click.command()
@@ -42,7 +35,7 @@ def _amounts(
     "limits",
     multiple=True,
     metavar="NAME=AMOUNT",
-    callback=_amounts,
+    callback=amounts,
     help="Fail when a measure gets worse by more than this, in its unit. Repeatable.",
 )
 @click.option("--labels", multiple=True, metavar="FILE", help="People's labels, with files.")

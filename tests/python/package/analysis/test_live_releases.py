@@ -1,14 +1,22 @@
 """Releases as they ship on live traffic. The made-up scores have no noise."""
 
+import hashlib
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from harness.data import public_data
+from harness.user_project import run_command
 from scipy import optimize, stats
+
+from judge_anchor import BadInput
 
 START = pd.Timestamp("2026-01-01 12:00")
 AS_OF = "2026-02-20"
 OUTPUTS = ["output_id", "created_at", "app", "segment", "release", "cluster_id", "replay_of"]
+OUTPUTS += ["case_id"]
 SCORES = ["output_id", "scored_at", "score", "judge_version", "role"]
 
 
@@ -93,6 +101,21 @@ def stories():
     base = rows[rows.release == "r1"]
     yield from (rows, replayed(base, 49, base.segment.map({"shipping": 0.45, "billing": 0.95})))
     yield story("accepted", served("r1", january, 0.8), served("accepted r2", later, 0.5))
+    random = np.random.default_rng(1)
+    talks = story("talks", *(served(name, range(6), 0, 40) for name in ("r1", "r2")))
+    talk = talks.index // 4
+    is_good = random.random(len(talks)) < random.beta(1, 1, len(talks))[talk]
+    yield talks.assign(cluster_id=talk.astype(str), score=is_good.astype(float))
+
+    # A test set. The new judge passes 40 of r1's failed answers, and r2 answers those badly.
+    cases = served("r1", [0], 0.5, 200), served("r2", [1], 0.5, 200, version="v2")
+    rows = story("flips", *cases).assign(case_id=lambda rows: rows.luck.astype(str))
+    yield from (rows, rescored(rows[rows.release == "r1"], 1, 0.7, "v2"))
+
+    # Only December is frozen, so the step from January to February, with another judge, is unknown.
+    months = [(-20, 0.6, "v1"), (5, 0.7, "v1"), (35, 0.8, "v2")]
+    rows = story("resumed", *(served(None, [d], rate, version=v) for d, rate, v in months))
+    yield from (rows, rescored(rows[rows.day < 0], 35, 0.75, "v2"))
     yield from nq301()
 
 
@@ -133,7 +156,16 @@ def rows():
 def project(new_project, rows):
     project = new_project(
         as_of=AS_OF,
-        anchor_sets=[{"name": "auto", "every": "release", "size": "all"}],
+        anchor_sets=[
+            {"name": "auto", "every": "release", "size": "all"},
+            {
+                "name": "dec",
+                "app": "resumed",
+                "from": "2025-12-01",
+                "before": "2026-01-01",
+                "size": "all",
+            },
+        ],
         randomised_releases=["declared r2", "uneven r2", "crossed r2", "FiD-KD"],
         acknowledgements=[{"release": "accepted r2", "reason": "product_accepted", "at": AS_OF}],
     )
@@ -241,3 +273,54 @@ def test_real_systems_split_at_random_give_their_true_difference(rows, steps):
     assert set(found.evidence) == {"randomised"}
     assert truth.between(found.product_shift_lower, found.product_shift_upper).all()
     assert found.product_shift.mean() == pytest.approx(truth.mean(), abs=0.02)
+
+
+def test_side_by_side_conversations_take_the_jackknife(rows, steps):
+    def shift(rows):
+        cells = rows.pivot_table("score", "day", "release", ["mean", "count"])
+        w = cells["count"].prod(axis=1) / cells["count"].sum(axis=1)
+        return np.average(cells["mean"].r2 - cells["mean"].r1, weights=w)
+
+    talks = rows[rows.app == "talks"]
+    group = talks.cluster_id.map(
+        lambda name: int(hashlib.sha256(f"cluster:{name}".encode()).hexdigest()[:3], 16) % 1024
+    )
+    left_out = [shift(talks[group != one]) for one in group.unique()]
+    expected = shift(talks), np.std(left_out) * np.sqrt(len(left_out) - 1)
+    step = steps.loc["talks"]
+    assert (step.product_shift, step.product_shift_se) == pytest.approx(expected)
+
+
+def test_flips_go_by_the_same_judge_on_both_sides(project, steps):
+    flips = project.mart("release_flips").query("app == 'flips'")
+    assert dict(flips.value_counts(["flip", "cause"])) == {("pass_to_fail", "product"): 40}
+    assert (steps.product_shift["flips"], steps.is_open["flips"]) == (pytest.approx(-0.2), False)
+
+
+def test_after_an_unknown_step_a_periods_trend_goes_on_from_its_adjusted_rate(project):
+    months = project.mart("changes").query("app == 'resumed'").sort_values("step_number")
+    assert list(months.status)[-1] == "needs_anchors"
+    assert list(months.trend_rate) == pytest.approx([0.6, 0.7, 0.65])
+    assert set(months.trend_start) == {"2025-12-01"}
+
+
+def test_compare_writes_nothing_and_gives_the_same_through_dbt(project):
+    def stored():
+        return hashlib.sha256(Path(project.target["path"]).read_bytes()).digest()
+
+    before = stored()
+    compare = "compare", "r3", "--against", "r2", "--app", "third", "--format", "json"
+    embedded, through_dbt = project.command(*compare), run_command(*compare, cwd=project.dir)
+    assert json.loads(embedded.stdout)["steps"][0]["product_shift"] == pytest.approx(0.35)
+    assert (through_dbt.stdout, stored()) == (embedded.stdout, before)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [{}, {"release": "r2", "reason": "judge_fixed"}, {"release": "r2", "anchor_set": "dec"}],
+)
+def test_an_acknowledgement_names_an_anchor_set_or_a_release(project, entry, monkeypatch):
+    entries = [{"reason": "product_fixed", "at": AS_OF} | entry]
+    monkeypatch.setitem(project.settings, "acknowledgements", entries)
+    with pytest.raises(BadInput, match=r"name the release that lost|names a release, so"):
+        project.operation("_acknowledgements")
