@@ -16,7 +16,8 @@
             {{ key }}, comparison_id, step_number, is_open, is_target as is_copy,
             max(case when is_target then link end) {{ linked }} as link,
             coalesce(max(case when is_target then trend_start end) {{ linked }}, trend_start) as trend_start,
-            coalesce(least(df, max(case when is_target then df end) {{ linked }}), df, max(case when is_target then df end) {{ linked }}) as df
+            coalesce(least(df, max(case when is_target then df end) {{ linked }}), df, max(case when is_target then df end) {{ linked }})
+                as df
             {%- for name in ['trend_rate', 'errorless_count', 'variance'] %},
             {{ name }} + coalesce(max(case when is_target then {{ name }} end) {{ linked }}, 0) as {{ name }}
             {%- endfor %}

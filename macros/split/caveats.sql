@@ -8,7 +8,8 @@
         case when status = 'tampered' then first_break end,
         case when status = 'needs_rescore' and {{ has_project }} then
             'To tell judge from product, re-score the anchor set ' || anchor_set || ' with judge version '
-            || coalesce(missing_versions, judge_versions) || '.' || case when is_retired then ' It is retired, so the queue does not ask.' else '' end
+            || coalesce(missing_versions, judge_versions) || '.' || case when is_retired then ' It is retired, so the queue does not ask.'
+            else '' end
         end,
         case when status = 'needs_anchors' then
             case
@@ -27,10 +28,12 @@
         case when rule_name = 'borrowed' then
             'The judge kept its name, and its shift comes from re-scores of the older anchor set ' || anchor_set || '.'
         end,
-        'The judge was last checked on ' || {{ judge_anchor._date_text('old_check_at') }} || ', before these scores, and its name would not show a change since.',
+        'The judge was last checked on ' || {{ judge_anchor._date_text('old_check_at') }}
+            || ', before these scores, and its name would not show a change since.',
         case when timing_variance > 0 then 'The judge moved between two re-scores, and the intervals allow for any day between them.' end,
         case when finding in ('rose', 'fell', 'better', 'worse') and not is_about_product then case
-            when split_check = 'undeclared' then 'If the traffic was split at random, say so with --randomised, or in judge_anchor__randomised_releases.'
+            when split_check = 'undeclared'
+                then 'If the traffic was split at random, say so with --randomised, or in judge_anchor__randomised_releases.'
             when {{ has_project }} and unit is null then 'A replay of the inputs of the anchors tells which.'
         end end,
         case split_check
@@ -38,7 +41,8 @@
             when 'shared_clusters' then 'The split was not random by cluster: over a tenth of the clusters met both releases on one day.'
         end,
         case when evidence = 'replay' then
-            'Of the mix, ' || {{ judge_anchor._shift_text('within_segment_shift') }} || ' lies within the segments. The replay of ' || replayed_set
+            'Of the mix, ' || {{ judge_anchor._shift_text('within_segment_shift') }} || ' lies within the segments. The replay of '
+                || replayed_set
             || ' was made on ' || {{ judge_anchor._date_text('replayed_at') }} || '.'
         end,
         case when unsupported_share > 0 and mix_shift is not null and evidence = 'segments' then
@@ -48,7 +52,8 @@
         case when status = 'source_differs' then
             'The ' || {{ judge_anchor._measure_text() }} || ' of ' || coalesce(
                 label || ' is ' || {{ percent('raw_rate') }} || ' with the rows that left and ' || {{ percent('source_rate') }},
-                {{ earlier }} || ' is ' || {{ percent('baseline_rate') }} || ' with the rows that left and ' || {{ percent('previous_source_rate') }}
+                {{ earlier }} || ' is ' || {{ percent('baseline_rate') }} || ' with the rows that left and '
+                    || {{ percent('previous_source_rate') }}
             ) || ' without. If they were purged, set judge_anchor__keep_purged_rows: true. If they were left out on purpose, set '
             || 'judge_anchor__trust_source_from to a date before them.'
         end,
@@ -63,18 +68,24 @@
             || ' only in ' || {{ earlier }} || ' and ' || {{ count('new_case_count') }} || ' only in ' || label || '.'
         end,
         case when not is_side_by_side and (
-            {{ judge_anchor._is_much_unscored('unscored_weight', 'scored_weight') }} or {{ judge_anchor._is_much_unscored('unscored_count', 'scored_count') }}
+            {{ judge_anchor._is_much_unscored('unscored_weight', 'scored_weight') }}
+                or {{ judge_anchor._is_much_unscored('unscored_count', 'scored_count') }}
         ) then
-            {{ count('unscored_count') }} || ' of the ' || {{ count('scored_count + unscored_count') }} || ' later answers are unscored, so their '
-            || {{ judge_anchor._measure_text() }} || ' could be anywhere from ' || {{ percent('worst_case_rate') }} || ' to ' || {{ percent('best_case_rate') }} || '.'
+            {{ count('unscored_count') }} || ' of the ' || {{ count('scored_count + unscored_count') }}
+                || ' later answers are unscored, so their '
+            || {{ judge_anchor._measure_text() }} || ' could be anywhere from ' || {{ percent('worst_case_rate') }} || ' to '
+            || {{ percent('best_case_rate') }} || '.'
         end,
         case when {{ judge_anchor._is_much_unscored('rescore_unscored_count', 'rescored_count') }} then
             {{ count('rescore_unscored_count') }} || ' of ' || {{ count('rescored_count + rescore_unscored_count') }}
             || {{ judge_anchor._quote_text(" re-scores are unscored, so the anchors' new ") }} || {{ judge_anchor._measure_text() }}
-            || ' could be anywhere from ' || {{ percent(judge_anchor._rate_if_unscored('rescored_rate', 'rescored_count', 'rescore_unscored_count', 0)) }}
-            || ' to ' || {{ percent(judge_anchor._rate_if_unscored('rescored_rate', 'rescored_count', 'rescore_unscored_count', 1)) }} || '.'
+            || ' could be anywhere from '
+            || {{ percent(judge_anchor._rate_if_unscored('rescored_rate', 'rescored_count', 'rescore_unscored_count', 0)) }}
+            || ' to ' || {{ percent(judge_anchor._rate_if_unscored('rescored_rate', 'rescored_count', 'rescore_unscored_count', 1)) }}
+            || '.'
         end,
-        case when lacks_clusters and status <> 'tampered' and (pair_count > 0 or baseline_set is not null) then {{ judge_anchor._lacks_clusters_text('anchor_set') }} end
+        case when lacks_clusters and status <> 'tampered' and (pair_count > 0 or baseline_set is not null)
+            then {{ judge_anchor._lacks_clusters_text('anchor_set') }} end
     {%- endset -%}
     case when part = '' then {{ judge_anchor._joined_texts(' ', sentences) }} else '' end
 {%- endmacro %}

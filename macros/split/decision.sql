@@ -17,8 +17,9 @@
     select
         *,
         case gate {% for rule in rules %}when '{{ rule }}' then {{ loop.index }} {% endfor %}end as gate_rank,
-        {{ judge_anchor._cast_as("case when gate in ('loss', 'segment_loss') then 'fail' when gate = 'pass' then 'pass' else 'undecided' end", 'text') }}
-            as decision
+        {{ judge_anchor._cast_as("case
+            when gate in ('loss', 'segment_loss') then 'fail' when gate = 'pass' then 'pass' else 'undecided'
+        end", 'text') }} as decision
     from (
         select
             *,

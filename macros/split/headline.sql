@@ -27,8 +27,10 @@
             || ': ' || {{ shift('total_shift') }} || ' ' || coalesce(unit, 'points') || case
                 when is_side_by_side or has_few_shared_cases then ''
                 else coalesce(
-                    ' = judge ' || {{ shift('judge_shift') }} || ', mix ' || {{ shift('mix_shift') }} || ', product ' || {{ shift('product_shift') }},
-                    ' = mix ' || {{ shift('mix_shift') }} || ', and ' || {{ shift('total_shift - mix_shift') }} || ' that is judge or product',
+                    ' = judge ' || {{ shift('judge_shift') }} || ', mix ' || {{ shift('mix_shift') }} || ', product '
+                        || {{ shift('product_shift') }},
+                    ' = mix ' || {{ shift('mix_shift') }} || ', and ' || {{ shift('total_shift - mix_shift') }}
+                        || ' that is judge or product',
                     '. The two share no segment, so the product cannot be told from the mix'
                 )
             end,
@@ -88,9 +90,11 @@
         when finding = 'disputed' or (is_by_people and finding <> 'missing_cases') then {{ judge_anchor._peoples_claim(grounds) }}
         when gate = 'too_few_cases'
             then 'The estimate is ' || {{ points }} || case
-                when evidence in ('same_cases', 'replay') then {{ grounds }} else ' on ' || {{ judge_anchor._counted_text('scored_count', 'score') }}
+                when evidence in ('same_cases', 'replay') then {{ grounds }}
+                else ' on ' || {{ judge_anchor._counted_text('scored_count', 'score') }}
             end || ', too few to be sure.' || {{ needed }}
-        when finding = 'too_few' then 'There are too few scores to tell the ' || {{ products }} || {{ shift('product_shift') }} || ' from noise.' || {{ needed }}
+        when finding = 'too_few' then 'There are too few scores to tell the ' || {{ products }} || {{ shift('product_shift') }}
+        || ' from noise.' || {{ needed }}
         when finding = 'no_change' and has_few_shared_cases then 'No change is shown, and the two share few test cases.'
         when finding = 'no_change'
             then case when has_segment_loss then 'Over all segments, the ' else 'The ' end || {{ products }} || {{ shift('product_shift') }}
@@ -99,11 +103,15 @@
         when finding = 'missing_cases' then 'No loss is shown: the few test cases that the two share show none.'
         when finding = 'same_answers'
             then 'The ' || {{ points }} || ' rest on answers that did not change, so it is the judge that scored differently.'
-        when is_about_product then 'The product got ' || finding || ', by ' || {{ size }} || {{ grounds }} || {{ bounds }} || {{ proviso }} || '.'
+        when is_about_product then 'The product got ' || finding || ', by ' || {{ size }} || {{ grounds }} || {{ bounds }} || {{ proviso }}
+        || '.'
         else
-            case when unit is null then 'Scores ' else 'It ' end || case when product_shift > 0 then 'rose' else 'fell' end || ' by ' || {{ size }}
-            || case when is_side_by_side then {{ grounds }} else ' beyond what the judge and the segments explain' end || {{ bounds }} || {{ proviso }}
-            || case when is_side_by_side then ': the product differs, or who got it does.' else ': the product changed, or its inputs did.' end
+            case when unit is null then 'Scores ' else 'It ' end || case
+                when product_shift > 0 then 'rose' else 'fell' end || ' by ' || {{ size }}
+            || case when is_side_by_side then {{ grounds }}
+            else ' beyond what the judge and the segments explain' end || {{ bounds }} || {{ proviso }}
+            || case when is_side_by_side then ': the product differs, or who got it does.'
+            else ': the product changed, or its inputs did.' end
     end
 {%- endmacro %}
 
@@ -111,7 +119,8 @@
 {% macro _segment_sentence() -%}
     'In the segment "' || worst_part || '" ' || case when is_about_product then 'the product got worse, by ' else 'scores fell by ' end
     || {{ judge_anchor._one_decimal('worst_product_shift') }} || ' points ' || {{ judge_anchor._interval_text('worst_shared') }}
-    || case when lost_segment_count > 1 then ', and ' || {{ judge_anchor._counted_text('lost_segment_count - 1', 'other segment') }} || ' lost too.' else '.' end
+    || case when lost_segment_count > 1
+        then ', and ' || {{ judge_anchor._counted_text('lost_segment_count - 1', 'other segment') }} || ' lost too.' else '.' end
 {%- endmacro %}
 
 
@@ -119,7 +128,8 @@
     case
         when is_lacking then null
         when missing_case_count > 0 and part = ''
-            then {{ judge_anchor._count_text('missing_case_count') }} || ' of the ' || {{ judge_anchor._count_text('missing_case_count + shared_case_count') }}
+            then {{ judge_anchor._count_text('missing_case_count') }} || ' of the '
+                || {{ judge_anchor._count_text('missing_case_count + shared_case_count') }}
                 || case when evidence = 'replay' then ' replayed inputs' else ' earlier test cases' end
                 || case when missing_case_count = 1 then ' has' else ' have' end || ' no score'
         when gate = 'missing_cases' then {{ judge_anchor._count_text('unscored_count') }} || ' of the answers have no score'
@@ -141,7 +151,8 @@
             abs({{ shift }}) >= abs({{ other }}_shift) or not coalesce({{ other }}_shift_lower * {{ other }}_shift_upper > 0, false)
         ) then case
             when {{ shift }} * total_shift > 0 and round(100 * abs({{ shift }})) <= round(100 * abs(total_shift))
-                then {% if name == 'judge' %}'The judge'{% else %}case when mix_shift > 0 then 'Easier' else 'Harder' end || ' questions'{% endif %}
+                then {% if name == 'judge' %}'The judge'{% else %}case
+                    when mix_shift > 0 then 'Easier' else 'Harder' end || ' questions'{% endif %}
                     || ' made ' || {{ judge_anchor._count_text('round(100 * abs(' ~ shift ~ '))') }}
                     || ' of the ' || {{ judge_anchor._counted_text('round(100 * abs(total_shift))', 'point') }} || '.'
             {%- if name == 'judge' %}

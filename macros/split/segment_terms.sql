@@ -1,7 +1,8 @@
 {# What int_judge_anchor__segment_split estimates. The unpaired shift is the total less the paired. #}
 {% macro _split_estimates() %}
     {{ return([
-        'later_rate', 'standardised_rate', 'adjusted_rate', 'total_shift', 'paired_shift', 'share_shift', 'unexplained_shift', 'unpaired_shift',
+        'later_rate', 'standardised_rate', 'adjusted_rate', 'total_shift', 'paired_shift', 'share_shift', 'unexplained_shift',
+        'unpaired_shift',
     ]) }}
 {% endmacro %}
 

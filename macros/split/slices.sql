@@ -150,7 +150,8 @@
    A user's project has no pairs, and these limits. #}
 {% macro _compared() %}
     {{ return(dict(
-        {'pairs': none, 'tolerance': 0, 'segment_tolerance': 0.05, 'max_missing': 0.05, 'measures': {}, 'randomised': false, 'has_files': false}, **var('_judge_anchor__compared', {})
+        {'pairs': none, 'tolerance': 0, 'segment_tolerance': 0.05, 'max_missing': 0.05, 'measures': {}, 'randomised': false,
+        'has_files': false}, **var('_judge_anchor__compared', {})
     )) }}
 {% endmacro %}
 

@@ -1,6 +1,7 @@
 -- One row per anchor set, anchor and rubric, with its frozen verdict. Erased anchors are left out,
 -- and a tampered set's verdicts read as unscored.
-{%- set has_clusters = judge_anchor._finds_any('select app from ' ~ ref('judge_anchor', 'fct_judge_anchor__daily_sums') ~ ' where has_clusters') %}
+{%- set has_clusters = judge_anchor._finds_any('select app from ' ~ ref('judge_anchor', 'fct_judge_anchor__daily_sums')
+    ~ ' where has_clusters') %}
 with sets as (
     select * from {{ ref('judge_anchor', 'fct_judge_anchor__sets') }}
     where not is_superseded

@@ -9,7 +9,8 @@
 {%- endfor %}
 {%- set verdicts = ref('judge_anchor', 'ledger_judge_anchor__anchor_verdicts') %}
 -- depends_on: {{ ref('judge_anchor', 'ledger_judge_anchor__anchor_items') }}
-{%- set lossy_days = judge_anchor._last_reads(reads) ~ ' and gone_count > 0 and day_start > (' ~ judge_anchor._first_held_day(reads) ~ ')' %}
+{%- set lossy_days = judge_anchor._last_reads(reads) ~ ' and gone_count > 0 and day_start > (' ~ judge_anchor._first_held_day(reads)
+    ~ ')' %}
 
 {%- if judge_anchor.setting('keep_purged_rows') or judge_anchor._is_partial_run() or not judge_anchor._finds_any(lossy_days) %}
 {{ judge_anchor._declared_select() }}

@@ -6,7 +6,8 @@
 {%- set answer = 'output_id, replay_of, release, created_at, rubric, judge_version, run_id, scored_at, served_model' %}
 {%- set stored = ref('judge_anchor', 'ledger_judge_anchor__replay_answers') %}
 {{ judge_anchor._needs(
-    judge_anchor._finds_any('select output_id from ' ~ stored) or judge_anchor._finds_any('select output_id from ' ~ outputs ~ ' where replay_of is not null')
+    judge_anchor._finds_any('select output_id from ' ~ stored)
+        or judge_anchor._finds_any('select output_id from ' ~ outputs ~ ' where replay_of is not null')
 ) }}
 with replay_answers as (
     select * from {{ stored }}

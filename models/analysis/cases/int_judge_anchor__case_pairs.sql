@@ -22,7 +22,8 @@ pairs as (
         comparisons.comparison_id,
         comparisons.previous_scored_count,
         coalesce(later_counts.case_count, 0) as later_case_count,
-        {{ judge_anchor._columns_of('earlier', ['case_key', 'is_case', 'cluster_id', 'cluster_group', 'segment', 'weight', 'answer_count']) }},
+        {{ judge_anchor._columns_of('earlier',
+            ['case_key', 'is_case', 'cluster_id', 'cluster_group', 'segment', 'weight', 'answer_count']) }},
         {%- for column in results %}
         earlier.{{ column }} as previous_{{ column }},
         later.{{ column }},
@@ -35,7 +36,8 @@ pairs as (
     from comparisons
     inner join cases as earlier on {{ judge_anchor._is_baseline('comparisons', 'earlier') }}
     left join cases as later
-        on {{ judge_anchor._is_later('comparisons', 'later') }} and {{ judge_anchor._same_keys('earlier', 'later', ['case_key', 'is_case']) }}
+        on {{ judge_anchor._is_later('comparisons', 'later') }}
+            and {{ judge_anchor._same_keys('earlier', 'later', ['case_key', 'is_case']) }}
     left join later_counts on {{ judge_anchor._is_later('comparisons', 'later_counts') }}
     where earlier.is_case or later.case_key is not null
 ),
@@ -57,7 +59,8 @@ shared as (
 counted as (
     select
         *,
-        is_test_set and 2 * count(case when is_case and is_shared then 1 end) {{ whole }} >= count(case when is_case then 1 end) {{ whole }} as is_paired
+        is_test_set and 2 * count(case when is_case and is_shared then 1 end) {{ whole }} >= count(case
+            when is_case then 1 end) {{ whole }} as is_paired
     from shared
 )
 

@@ -19,11 +19,14 @@ clusters as (
         {{ judge_anchor._columns_of('own', ['app', 'rubric', 'label', 'candidate_count']) }},
         metrics.metric,
         other.label as rival,
-        avg({{ judge_anchor._metric_value('metrics.metric', 'other.pass_value - own.pass_value', 'other.score_value - own.score_value') }}) as difference
+        avg({{ judge_anchor._metric_value('metrics.metric', 'other.pass_value - own.pass_value', 'other.score_value - own.score_value') }})
+            as difference
     from cases as own
     inner join cases as other
-        on {{ judge_anchor._same_keys('own', 'other', ['app', 'rubric', 'case_key', 'judge_version', 'last_judge_version']) }} and own.label <> other.label
-    inner join (select * from {{ ref('judge_anchor', 'fct_judge_anchor__metrics') }}) as metrics on own.rubric = metrics.rubric and metrics.unit is null
+        on {{ judge_anchor._same_keys('own', 'other', ['app', 'rubric', 'case_key', 'judge_version', 'last_judge_version']) }}
+            and own.label <> other.label
+    inner join (select * from {{ ref('judge_anchor', 'fct_judge_anchor__metrics') }}) as metrics
+        on own.rubric = metrics.rubric and metrics.unit is null
     {%- if not judge_anchor.setting('trust_case_ids') %}
     where coalesce(own.input_hash = other.input_hash, true)
     {%- endif %}

@@ -71,7 +71,8 @@ links as (
     select {{ judge_anchor._columns_of('slices', slice) }}, coalesce(base.label, last_scored.label) as previous_label
     from slices
     left join bases on slices.basis = 'release' and {{ judge_anchor._same_keys('slices', 'bases', ['app', 'label']) }}
-    left join slices as base on {{ judge_anchor._same_keys('slices', 'base', slice[:3]) }} and bases.base = base.label and base.scored_count > 0
+    left join slices as base on {{ judge_anchor._same_keys('slices', 'base', slice[:3]) }} and bases.base = base.label
+        and base.scored_count > 0
     left join slices as last_scored
         on {{ judge_anchor._same_keys('slices', 'last_scored', slice[:3]) }} and slices.last_scored_number = last_scored.step_number
 ),

@@ -94,7 +94,8 @@ slices as (
     from totals
     left join releases on totals.basis = 'release' and totals.app = releases.app and totals.label = releases.release
     left join test_cases
-        on totals.basis = 'release' and totals.label = test_cases.release and {{ judge_anchor._same_keys('totals', 'test_cases', ['app', 'rubric']) }}
+        on totals.basis = 'release' and totals.label = test_cases.release
+            and {{ judge_anchor._same_keys('totals', 'test_cases', ['app', 'rubric']) }}
     left join period_releases on totals.basis = 'period' and {{ judge_anchor._same_keys('totals', 'period_releases', ['app', 'label']) }}
     left join clustered_apps on totals.app = clustered_apps.app
     left join gone on {{ judge_anchor._same_keys('totals', 'gone', slice) }}

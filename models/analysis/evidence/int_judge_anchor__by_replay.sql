@@ -39,7 +39,8 @@ select
     replayed_traffic.unpaired_shift_variance as mix_variance,
     replayed_traffic.unexplained_shift_variance as within_segment_variance,
     replayed_traffic.t as mix_t,
-    {{ judge_anchor._columns_of('counts', ['shared_case_count', 'missing_case_count', 'replayed_set', 'replayed_at', 'is_judge_unnamed']) }},
+    {{ judge_anchor._columns_of('counts',
+        ['shared_case_count', 'missing_case_count', 'replayed_set', 'replayed_at', 'is_judge_unnamed']) }},
     -- How far the replayed inputs' mean would fall, had the missing ones failed.
     {{ judge_anchor._metric_value('traffic.metric', 'missing_pass_sum', 'missing_score_sum') }} / shared_weight as missing_shift
 from estimates as traffic

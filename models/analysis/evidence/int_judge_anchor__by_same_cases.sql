@@ -27,7 +27,8 @@ counts as (
         2 * count(case when is_shared then 1 end) < count(case when is_on_both_sides then 1 end) as has_changed_inputs,
         {%- for name in ['pass', 'score'] %}
         sum(case when not is_shared then weight * previous_{{ name }}_value else 0 end) as missing_{{ name }}_sum,
-        sum(case when is_shared and is_same_answer then weight * ({{ name }}_value - previous_{{ name }}_value) else 0 end) as same_{{ name }}_sum,
+        sum(case when is_shared and is_same_answer then weight * ({{ name }}_value - previous_{{ name }}_value) else 0 end)
+            as same_{{ name }}_sum,
         {%- endfor %}
         sum(case when is_shared then weight end) as shared_weight
     from ({{ judge_anchor._by_part('cases') }}) as parts

@@ -27,7 +27,8 @@ measured as (
         {{ side }}_weight_sum as weight_{{ letter }},
         {{ side }}_weight_square_sum as weight_square_{{ letter }},
         {{ judge_anchor._metric_value('metrics.metric', side ~ '_pass_sum', side ~ '_score_sum') }} / unit_size as total_{{ letter }},
-        {{ judge_anchor._metric_value('metrics.metric', side ~ '_pass_square_sum', side ~ '_score_square_sum') }} / unit_size / unit_size as square_{{ letter }}
+        {{ judge_anchor._metric_value('metrics.metric', side ~ '_pass_square_sum', side ~ '_score_square_sum') }} / unit_size / unit_size
+            as square_{{ letter }}
         {%- endfor %}
     from ({{ judge_anchor._by_part('shared_days') }}) as parts
     inner join comparisons on parts.comparison_id = comparisons.comparison_id
@@ -39,7 +40,8 @@ measured as (
 cells as (
     select *, a * b / (a + b) as w
     from (
-        select *, sum(weight_a) {{ in_cell }} as a, sum(weight_b) {{ in_cell }} as b, sum(total_a) {{ in_cell }} as ya, sum(total_b) {{ in_cell }} as yb
+        select *, sum(weight_a) {{ in_cell }} as a, sum(weight_b) {{ in_cell }} as b, sum(total_a) {{ in_cell }} as ya,
+            sum(total_b) {{ in_cell }} as yb
         from measured
     ) as with_cells
     where a > 0 and b > 0
@@ -91,7 +93,8 @@ clustered as (
         least(count(case when weight_a > 0 then 1 end), count(case when weight_b > 0 then 1 end)) - 1 as df,
         case when count(term) = count(*) then greatest(
             coalesce(sum(term * term), 0),
-            {{ judge_anchor._variance_floor(judge_anchor._cluster_padding('sum(weight_b)', 'sum(weight_b * weight_b)'), judge_anchor._varying_count('term')) }}
+            {{ judge_anchor._variance_floor(judge_anchor._cluster_padding('sum(weight_b)', 'sum(weight_b * weight_b)'),
+                judge_anchor._varying_count('term')) }}
         ) end as variance
     from (select *, {{ judge_anchor._jackknife_term('product_shift', '(partition by ' ~ key ~ ')') }} as term from left_out) as terms
     group by {{ key }}
@@ -146,14 +149,16 @@ splits as (
         end as split_check,
         sum(later_row_count) as later_count,
         {%- for side in sides %}
-        {{ '- ' if loop.first else '+ ' }}sum(case when judge_version is null then {{ side }}_weight_sum else 0 end) / nullif(sum({{ side }}_weight_sum), 0)
+        {{ '- ' if loop.first else '+ ' }}sum(case
+            when judge_version is null then {{ side }}_weight_sum else 0 end) / nullif(sum({{ side }}_weight_sum), 0)
         {%- endfor %} as unscored_shift
     from shared_days
     inner join imbalances on shared_days.comparison_id = imbalances.comparison_id
     group by 1, 2
 )
 
-{% set margin = 'shifts.t * sqrt(shifts.variance) * ' ~ judge_anchor._any_time_widening('shifts.variance', 'shifts.t_z', judge_anchor._interval_tail()) -%}
+{% set margin = 'shifts.t * sqrt(shifts.variance) * ' ~ judge_anchor._any_time_widening('shifts.variance', 'shifts.t_z',
+    judge_anchor._interval_tail()) -%}
 select
     {{ judge_anchor._columns_of('shifts', keys) }},
     {{ judge_anchor._cast_as("case when splits.split_check = 'random' then 'randomised' else 'same_days' end", 'text') }} as evidence,

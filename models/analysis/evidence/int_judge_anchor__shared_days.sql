@@ -3,7 +3,8 @@
 {%- set sums = ['row_count'] + judge_anchor._sum_columns() %}
 {%- set randomised = judge_anchor._compared().randomised or judge_anchor.setting('randomised_releases') %}
 {{ judge_anchor._needs(
-    judge_anchor._finds_any('select app from ' ~ ref('judge_anchor', 'int_judge_anchor__comparisons') ~ ('' if randomised else ' where is_live'))
+    judge_anchor._finds_any('select app from ' ~ ref('judge_anchor', 'int_judge_anchor__comparisons')
+        ~ ('' if randomised else ' where is_live'))
     and judge_anchor._finds_any('select app from (' ~ judge_anchor._release_days() ~ ') as served where output_count < day_count')
 ) }}
 with comparisons as (
@@ -13,8 +14,10 @@ with comparisons as (
         true as is_declared_random
         {%- else %}
         -- The setting names the release that joined the other. Of two that began on one day, either will do.
-        {%- for name, started_at, other_started_at in [('label', 'started_at', 'previous_started_at'), ('previous_label', 'previous_started_at', 'started_at')] %}
-        {{ 'or ' if loop.last }}({{ judge_anchor._is_among(name, randomised) }} and {{ started_at }} >= {{ judge_anchor._start_of('day', other_started_at) }})
+        {%- for name, started_at, other_started_at in [('label', 'started_at', 'previous_started_at'),
+            ('previous_label', 'previous_started_at', 'started_at')] %}
+        {{ 'or ' if loop.last }}({{ judge_anchor._is_among(name, randomised) }}
+            and {{ started_at }} >= {{ judge_anchor._start_of('day', other_started_at) }})
         {%- endfor %} as is_declared_random
         {%- endif %}
     from {{ ref('judge_anchor', 'int_judge_anchor__comparisons') }}
@@ -31,10 +34,12 @@ served as (
 
 -- On a day when one release merely hands over to the other, the morning would be held against the evening.
 days as (
-    select {{ judge_anchor._columns_of('comparisons', ['comparison_id', 'app', 'rubric', 'label', 'previous_label', 'is_declared_random']) }}, later.day_start
+    select {{ judge_anchor._columns_of('comparisons',
+        ['comparison_id', 'app', 'rubric', 'label', 'previous_label', 'is_declared_random']) }}, later.day_start
     from comparisons
     inner join served as later on comparisons.app = later.app and comparisons.label = later.release
-    inner join served as earlier on comparisons.app = earlier.app and comparisons.previous_label = earlier.release and later.day_start = earlier.day_start
+    inner join served as earlier
+        on comparisons.app = earlier.app and comparisons.previous_label = earlier.release and later.day_start = earlier.day_start
     where
         (comparisons.is_live or comparisons.is_declared_random)
         and not (later.is_arriving and earlier.is_leaving and not earlier.is_arriving)
@@ -53,7 +58,8 @@ crossings as (
     from (
         select sides.comparison_id, count(distinct sides.release) as side_count
         from sides
-        inner join ({{ judge_anchor._weighted_counts() }}) as counts on {{ judge_anchor._same_keys('sides', 'counts', ['app', 'rubric', 'release', 'day_start']) }}
+        inner join ({{ judge_anchor._weighted_counts() }}) as counts
+            on {{ judge_anchor._same_keys('sides', 'counts', ['app', 'rubric', 'release', 'day_start']) }}
         where sides.is_declared_random and counts.cluster_id is not null
         group by sides.comparison_id, sides.day_start, counts.cluster_id
         having count(case when sides.is_later then 1 end) > 0
@@ -74,6 +80,7 @@ select
     sum(case when sides.is_later then cells.{{ name }} else 0 end) as later_{{ name }}
     {%- endfor %}
 from sides
-inner join ({{ judge_anchor._live_cells() }}) as cells on {{ judge_anchor._same_keys('sides', 'cells', ['app', 'rubric', 'release', 'day_start']) }}
+inner join ({{ judge_anchor._live_cells() }}) as cells
+    on {{ judge_anchor._same_keys('sides', 'cells', ['app', 'rubric', 'release', 'day_start']) }}
 left join crossings on sides.comparison_id = crossings.comparison_id
 group by 1, 2, 3, 4, 5, 6, 7

@@ -54,7 +54,8 @@ chosen as (
     select
         {{ judge_anchor._columns_of('traffic', key + ['segment_count', 'unsupported_share', 'is_clustered', 'has_ungrouped', 'z']) }},
         {{ judge_anchor._columns_of('comparisons', [
-            'app', 'rubric', 'basis', 'label', 'kind', 'baseline_set', 'previous_label', 'step_number', 'previous_step_number', 'started_at',
+            'app', 'rubric', 'basis', 'label', 'kind', 'baseline_set', 'previous_label', 'step_number', 'previous_step_number',
+            'started_at',
             'next_started_at', 'span_start', 'span_end', 'previous_span_end', 'last_scored_at', 'judge_versions', 'previous_judge_versions',
             'is_live', 'is_serving', 'is_lacking', 'unscored_count', 'scored_weight', 'unscored_weight',
         ]) }},
@@ -83,7 +84,8 @@ chosen as (
         case when days.evidence is null then traffic.paired_shift_variance + rules.timing_variance end as judge_shift_variance,
         {%- for name in ['product', 'mix', 'within_segment'] %}
         offers.{{ name }}_shift as {{ name }}_shift_estimate,
-        case when offers.{{ 'product' if loop.first else 'mix' }}_t is not null then offers.{{ name }}_variance end as {{ name }}_shift_variance,
+        case when offers.{{ 'product' if loop.first else 'mix' }}_t is not null
+            then offers.{{ name }}_variance end as {{ name }}_shift_variance,
         {%- endfor %}
         offers.product_df as df,
         offers.product_t,
@@ -104,12 +106,14 @@ chosen as (
         days.split_check,
         -- How much more of the later side's answers is unscored than of the earlier side's.
         coalesce(days.unscored_shift, {{ judge_anchor.safe_ratio('unscored_weight', 'scored_weight + unscored_weight') }} - coalesce(
-            {{ judge_anchor.safe_ratio('previous_unscored_weight', 'previous_scored_weight + previous_unscored_weight') }}, unscored_baselines.share
+            {{ judge_anchor.safe_ratio('previous_unscored_weight', 'previous_scored_weight + previous_unscored_weight') }},
+            unscored_baselines.share
         )) as unscored_shift,
         {%- for side in ['', 'previous_'] %}
         {{ judge_anchor._metric_value('traffic.metric', side ~ 'source_pass_rate', side ~ 'source_score_rate') }} as {{ side }}source_rate,
         {%- endfor %}
-        {{ judge_anchor._columns_of('rules', ['rule_name', 'missing_versions', 'old_check_at', 'rescored_count', 'rescore_unscored_count', 'timing_variance']) }},
+        {{ judge_anchor._columns_of('rules',
+            ['rule_name', 'missing_versions', 'old_check_at', 'rescored_count', 'rescore_unscored_count', 'timing_variance']) }},
         case when metrics.unit is null then rules.assumed_versions end as assumed_versions,
         {{ judge_anchor._metric_value('traffic.metric', 'rescored_pass_sum', 'rescored_score_sum') }} / rescored_count as rescored_rate,
         {{ judge_anchor._columns_of('sets', ['anchor_set', 'is_retired', 'lacks_clusters', 'first_break']) }},
@@ -129,11 +133,13 @@ chosen as (
         on comparisons.comparison_id = rules.comparison_id and choices.evidence not in ('randomised', 'same_days')
     left join (select * from {{ ref('judge_anchor', 'fct_judge_anchor__sets') }}) as sets
         on coalesce(comparisons.baseline_set, rules.anchor_set) = sets.anchor_set
-    left join unscored_baselines on comparisons.baseline_set = unscored_baselines.anchor_set and comparisons.rubric = unscored_baselines.rubric
+    left join unscored_baselines
+        on comparisons.baseline_set = unscored_baselines.anchor_set and comparisons.rubric = unscored_baselines.rubric
 ),
 
 {% set quantiles = {
-    'raw_rate': 'plain_t', 'standardised_rate': 'filled_t', 'judge_adjusted_rate': 'filled_t', 'total_shift': 'plain_t', 'judge_shift': 'plain_t',
+    'raw_rate': 'plain_t', 'standardised_rate': 'filled_t', 'judge_adjusted_rate': 'filled_t', 'total_shift': 'plain_t',
+    'judge_shift': 'plain_t',
     'mix_shift': 'mix_t', 'product_shift': 'product_t', 'within_segment_shift': 'mix_t',
 } -%}
 -- A tampered set withholds every estimate, and so do rows that left the source. The raw rate needs no anchors.

@@ -15,7 +15,8 @@ with tests as (
             as family_size
     from (select * from {{ ref('judge_anchor', 'int_judge_anchor__splits') }}) as splits
     {%- if compared.pairs %}
-    inner join ({{ judge_anchor._compared_pairs() }}) as pairs on splits.kind = 'release' and splits.app = pairs.app and splits.label = pairs.candidate
+    inner join ({{ judge_anchor._compared_pairs() }}) as pairs
+        on splits.kind = 'release' and splits.app = pairs.app and splits.label = pairs.candidate
     {%- endif %}
     where (kind <> 'anchor_set' or (is_after_baseline and status <> 'no_baseline')) and (part = '' or segment_count > 1)
 ),
@@ -23,7 +24,8 @@ with tests as (
 {% set tail = '(' ~ judge_anchor._shared_tail() ~ " / case when part = '' then 1 else 5 end)" -%}
 margins as (
     select comparison_id, metric, part, t, t_z, {{ judge_anchor._reach('t', 'product_shift_variance', 't_z', tail) }} as reach
-    from ({{ judge_anchor._with_t('select comparison_id, metric, part, df, family_size, is_open, product_shift_variance from tests', tail) }}) as with_t
+    from ({{ judge_anchor._with_t('select comparison_id, metric, part, df, family_size, is_open, product_shift_variance from tests',
+        tail) }}) as with_t
 ),
 
 judged as (
@@ -41,7 +43,8 @@ findings as (
     select
         *,
         {%- for end, sign in {'lower': '-', 'upper': '+'}.items() %}
-        {{ judge_anchor._clipped('product_shift ' ~ sign ~ ' margin', 'least(product_shift, -unit_size)', 'greatest(product_shift, unit_size)') }}
+        {{ judge_anchor._clipped('product_shift ' ~ sign ~ ' margin', 'least(product_shift, -unit_size)',
+            'greatest(product_shift, unit_size)') }}
             as shared_{{ end }},
         {%- endfor %}
         case
@@ -87,9 +90,11 @@ losses as (
             when unit is null and not is_loss_in_doubt then {{ judge_anchor._double_text(compared.segment_tolerance) }}
         end as allowed_loss,
         case when finding in ('worse', 'fell', 'same_answers') then greatest(
-            -direction * claimed_shift - claimed_margin, coalesce(case when not is_overstated then -direction * product_shift - margin end, 0)
+            -direction * claimed_shift - claimed_margin,
+            coalesce(case when not is_overstated then -direction * product_shift - margin end, 0)
         ) end as shown_loss,
-        part = '' and not is_lacking and (finding in ('unknown', 'changed_inputs') or (finding = 'disputed' and is_loss_in_doubt)) as is_unknown,
+        part = '' and not is_lacking
+            and (finding in ('unknown', 'changed_inputs') or (finding = 'disputed' and is_loss_in_doubt)) as is_unknown,
         case
             when part <> '' then null
             when is_lacking then 1
@@ -100,7 +105,8 @@ losses as (
     from doubts
 ),
 
-{% set worst = 'over (' ~ whole ~ ' order by is_segment_loss desc, shown_loss desc nulls last, ' ~ judge_anchor._byte_order('part') ~ ' rows between unbounded preceding and unbounded following)' -%}
+{% set worst = 'over (' ~ whole ~ ' order by is_segment_loss desc, shown_loss desc nulls last, ' ~ judge_anchor._byte_order('part')
+    ~ ' rows between unbounded preceding and unbounded following)' -%}
 segment_losses as (
     select
         *,
@@ -117,16 +123,19 @@ segment_losses as (
 decisions as (
     select
         *,
-        case when unit is null and finding in ('too_few', 'no_change') then {{ judge_anchor._cases_to_be_sure(tolerance) }} end as cases_needed,
+        case when unit is null and finding in ('too_few', 'no_change')
+            then {{ judge_anchor._cases_to_be_sure(tolerance) }} end as cases_needed,
         -- The smallest loss that would be shown four times in five.
         case
-            when unit is null then {{ judge_anchor._clipped(tolerance ~ ' + ' ~ judge_anchor._detectable_shift("'product'", 'product_shift_se', 1, 'reach'), 0, 1) }}
+            when unit is null then {{ judge_anchor._clipped(tolerance ~ ' + ' ~ judge_anchor._detectable_shift("'product'",
+                'product_shift_se', 1, 'reach'), 0, 1) }}
         end as detectable_loss,
         -- A period that has only begun, and shows nothing yet, leaves the lead to the one before it.
         coalesce(
             basis = 'period' and next_started_at is null and not has_segment_loss
             and (finding in ('too_few', 'no_change') or (finding = 'unknown' and scored_count + unscored_count < 30))
-            and 2 * (scored_count + unscored_count) < lag(case when finding is not null then scored_count end) over ({{ series }} order by step_number)
+            and 2 * (scored_count + unscored_count) < lag(case
+                when finding is not null then scored_count end) over ({{ series }} order by step_number)
             and (
                 {{ judge_anchor._literal(judge_anchor._as_of(), 'timestamp') }} < span_end
                 or 2 * {{ judge_anchor._epoch_microseconds('last_scored_at') }}

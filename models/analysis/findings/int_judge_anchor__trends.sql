@@ -20,7 +20,8 @@ adjusted as (
             {{ judge_anchor._columns_of('splits', line + ['label', 'judge_adjusted_rate', 'judge_adjusted_rate_se']) }},
             {{ judge_anchor._date_text(judge_anchor._start_of(judge_anchor.setting('period'), 'sets.window_from')) }} as baseline_label,
             row_number() over (
-                partition by {{ judge_anchor._columns_of('splits', line + ['label']) }} order by sets.window_from, {{ judge_anchor._byte_order('sets.anchor_set') }}
+                partition by {{ judge_anchor._columns_of('splits', line + ['label']) }} order by sets.window_from,
+                {{ judge_anchor._byte_order('sets.anchor_set') }}
             ) as age_rank
         from splits
         inner join (select * from {{ ref('judge_anchor', 'fct_judge_anchor__sets') }}) as sets on splits.baseline_set = sets.anchor_set
@@ -34,22 +35,27 @@ steps as (
         splits.*,
         splits.product_shift is null as is_start,
         coalesce(splits.product_shift, adjusted.judge_adjusted_rate, splits.raw_rate) as term,
-        coalesce(splits.product_shift_se, adjusted.judge_adjusted_rate_se, case when splits.product_shift is null then splits.raw_rate_se end) as term_se,
+        case when splits.product_shift is null then coalesce(adjusted.judge_adjusted_rate_se, splits.raw_rate_se)
+            else splits.product_shift_se end as term_se,
         coalesce(adjusted.baseline_label, splits.label) as start_label,
         -- These terms do not rest on the slice's own sums, so their variance is added whole.
         splits.is_side_by_side or adjusted.label is not null as stands_alone,
-        lag(splits.comparison_id) over (partition by {{ judge_anchor._columns_of('splits', line) }} order by splits.step_number) as previous_id,
+        lag(splits.comparison_id) over (partition by {{ judge_anchor._columns_of('splits', line) }} order by splits.step_number)
+            as previous_id,
         splits.product_shift is not null and splits.previous_step_number
-        <> lag(splits.step_number) over (partition by {{ judge_anchor._columns_of('splits', line) }} order by splits.step_number) as is_branch
+        <> lag(splits.step_number) over (partition by {{ judge_anchor._columns_of('splits', line) }} order by splits.step_number)
+            as is_branch
     from splits
-    left join adjusted on {{ judge_anchor._same_keys('splits', 'adjusted', line + ['label']) }} and splits.product_shift is null and splits.previous_label is not null
+    left join adjusted on {{ judge_anchor._same_keys('splits', 'adjusted', line + ['label']) }} and splits.product_shift is null
+        and splits.previous_label is not null
     where splits.kind <> 'anchor_set'
 ),
 
 links as (
     select
         *,
-        max(case when is_start or is_branch then step_number end) over ({{ in_line }} order by step_number rows unbounded preceding) as run_start,
+        max(case when is_start or is_branch then step_number end) over ({{ in_line }} order by step_number rows unbounded preceding)
+            as run_start,
         not (is_start or is_branch) and lag(is_start and not stands_alone) over ({{ in_line }} order by step_number) as follows_start
     from steps
 ),
@@ -57,7 +63,8 @@ links as (
 terms as (
     -- A replay's shift does not rest on the later slice's own scores.
     select
-        {{ judge_anchor._columns_of('terms', slice + ['segment', 'earlier_share', 'v0', 'v1', 'vr', 'earlier_error', 'rescore_covariance', 'later_rate_variance']) }},
+        {{ judge_anchor._columns_of('terms',
+            slice + ['segment', 'earlier_share', 'v0', 'v1', 'vr', 'earlier_error', 'rescore_covariance', 'later_rate_variance']) }},
         case when links.evidence = 'replay' then 0 else terms.e end as e,
         case
             when links.evidence = 'replay' then terms.earlier_share * power(links.product_shift_se, 2) else terms.unexplained_shift_variance
@@ -82,7 +89,8 @@ independent as (
         from links
         inner join terms on {{ judge_anchor._same_keys('links', 'terms', slice) }}
         left join terms as earlier
-            on links.previous_id = earlier.comparison_id and links.metric = earlier.metric and terms.segment = earlier.segment and not links.is_branch
+            on links.previous_id = earlier.comparison_id and links.metric = earlier.metric and terms.segment = earlier.segment
+                and not links.is_branch
     ) as weights
     group by {{ slice | join(', ') }}
 ),
@@ -92,8 +100,10 @@ clustered as (
     select
         {{ slice | join(', ') }},
         sum(term * (2 * total - term)) as added_variance,
-        {{ judge_anchor._capped_padding('coalesce(' ~ judge_anchor._cluster_padding('sum(wd)', 'sum(wd * wd)') ~ ', 0)', 'sum(term * term)') }} as anchor_padding,
-        {{ judge_anchor._variance_floor(judge_anchor._cluster_padding('sum(w1)', 'sum(w1 * w1)'), judge_anchor._varying_count('term')) }} as least_variance
+        {{ judge_anchor._capped_padding('coalesce(' ~ judge_anchor._cluster_padding('sum(wd)', 'sum(wd * wd)') ~ ', 0)',
+            'sum(term * term)') }} as anchor_padding,
+        {{ judge_anchor._variance_floor(judge_anchor._cluster_padding('sum(w1)', 'sum(w1 * w1)'), judge_anchor._varying_count('term')) }}
+            as least_variance
     from (
         select *, sum(term) over ({{ run }}, cluster_group order by step_number rows unbounded preceding) as total
         from (
@@ -101,13 +111,15 @@ clustered as (
                 {{ judge_anchor._columns_of('links', line + ['comparison_id', 'run_start', 'step_number']) }},
                 {{ judge_anchor._columns_of('left_out', ['cluster_group', 'w1', 'wd']) }},
                 case
-                    when links.is_start then left_out.later_rate when links.evidence = 'replay' then left_out.paired_shift else left_out.unexplained_shift
+                    when links.is_start then left_out.later_rate
+                    when links.evidence = 'replay' then left_out.paired_shift else left_out.unexplained_shift
                 end as term
             from links
             inner join ({{ judge_anchor._rows_of('int_judge_anchor__left_out') }}) as left_out
                 on
                     {{ judge_anchor._same_keys('links', 'left_out', slice) }}
-                    and case when links.is_start then 'traffic' else {{ judge_anchor._product_sample('links.evidence') }} end = left_out.sample_name
+                    and case when links.is_start then 'traffic'
+                    else {{ judge_anchor._product_sample('links.evidence') }} end = left_out.sample_name
             where left_out.part = '' and not links.stands_alone
         ) as group_terms
     ) as totals
@@ -122,9 +134,11 @@ runs as (
         min(case when is_clustered or not is_start then df end) {{ so_far }} as df,
         sum(term) {{ so_far }} as trend_rate,
         count(case when term_se is null then 1 end) {{ so_far }} as errorless_count,
-        sum(case when stands_alone then term_se * term_se else coalesce(case when evidence = 'segments' and not is_start then timing_variance end, 0) end) {{ so_far }}
+        sum(case when stands_alone then term_se * term_se
+            else coalesce(case when evidence = 'segments' and not is_start then timing_variance end, 0) end) {{ so_far }}
         + greatest(
-            coalesce(sum(added_variance + case when is_start then 0 else anchor_padding end) {{ so_far }}, 0), coalesce(least_variance, 0), 0
+            coalesce(sum(added_variance + case when is_start then 0 else anchor_padding end) {{ so_far }}, 0),
+            coalesce(least_variance, 0), 0
         )
         + case
             when count(case when not is_clustered or has_ungrouped then 1 end) {{ so_far }} = 0 then 0
@@ -150,6 +164,7 @@ select
     {{ slice | join(', ') }},
     trend_start,
     {{ judge_anchor._with_interval(
-        'trend_rate', 'case when errorless_count = 0 then variance end', judge_anchor._reach('t', 'variance', 't_z', judge_anchor._interval_tail()), 0
+        'trend_rate', 'case when errorless_count = 0 then variance end',
+        judge_anchor._reach('t', 'variance', 't_z', judge_anchor._interval_tail()), 0
     ) }}
 from ({{ judge_anchor._with_t('select * from trends', judge_anchor._interval_tail()) }}) as with_t

@@ -62,12 +62,16 @@ worded as (
             || coalesce(' (' || {{ percent('shared_lower') }} || ' to ' || {{ percent('shared_upper') }} || ')', '') || case
                 when finding = 'wins' then ': it is preferred.'
                 when finding = 'loses' then ': it is preferred less often.'
-                when finding = 'one_order' then '. That is no verdict: it was always shown in the same place, and judges favour a place. Judge the other order too.'
-                when finding = 'too_few' or gate = 'too_few_cases' then ', too few to be sure. About ' || {{ count('cases_needed') }} || ' would tell.'
+                when finding = 'one_order'
+                    then '. That is no verdict: it was always shown in the same place, and judges favour a place.'
+                        || ' Judge the other order too.'
+                when finding = 'too_few' or gate = 'too_few_cases'
+                    then ', too few to be sure. About ' || {{ count('cases_needed') }} || ' would tell.'
                 else ', which may be chance.'
             end,
             'has no verdict that could be read.'
-        ) || case when gate = 'missing_cases' then ' ' || {{ count('missing_case_count') }} || ' of the cases have no verdict.' else '' end as claim
+        ) || case when gate = 'missing_cases' then ' ' || {{ count('missing_case_count') }} || ' of the cases have no verdict.'
+            else '' end as claim
     from ({{ judge_anchor._with_decision('select * from losses') }}) as decided
 )
 
@@ -84,6 +88,7 @@ select
     {%- endset %}
     {{ judge_anchor._joined_texts(' ', sentences) }} as summary,
     {{ judge_anchor._cast_as("case
-        when case_count = 0 then 'no_verdicts' when finding = 'one_order' then 'one_order' when finding = 'too_few' then 'too_few_cases' else 'ok'
+        when case_count = 0 then 'no_verdicts' when finding = 'one_order' then 'one_order'
+        when finding = 'too_few' then 'too_few_cases' else 'ok'
     end", 'text') }} as status
 from worded

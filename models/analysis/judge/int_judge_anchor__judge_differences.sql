@@ -62,7 +62,8 @@ run_shares as (
 
 -- An anchor takes the shares within its segment, or those of the whole where the segment has no traffic.
 anchor_parts as (
-    select uses.*, anchors.judge_version as frozen_version, {{ judge_anchor._columns_of('anchors', anchor) }}, coalesce(seen.part, '') as part
+    select uses.*, anchors.judge_version as frozen_version, {{ judge_anchor._columns_of('anchors', anchor) }},
+        coalesce(seen.part, '') as part
     from (select distinct {{ use | join(', ') }}, side, rubric, previous_cut_at from runs) as uses
     inner join anchors on {{ judge_anchor._same_keys('uses', 'anchors', ['anchor_set', 'rubric']) }}
     left join (select distinct comparison_id, side, part from span_shares) as seen
@@ -76,14 +77,16 @@ answers as (
         {{ judge_anchor._columns_of('anchors', anchor) }}
         {%- for name in ['pass', 'score'] %},
         coalesce(pairs.new_{{ name }}_value - anchors.{{ name }}_value, case
-            when run_shares.ground in ('assumed', 'baseline') or (run_shares.has_frozen_answers and anchors.frozen_version = run_shares.judge_version)
+            when run_shares.ground in ('assumed', 'baseline')
+            or (run_shares.has_frozen_answers and anchors.frozen_version = run_shares.judge_version)
                 then 0
         end) as {{ name }}_difference
         {%- endfor %}
     from anchor_parts as anchors
     inner join run_shares on {{ judge_anchor._same_keys('anchors', 'run_shares', use + ['side', 'part']) }}
     left join pairs
-        on {{ judge_anchor._same_keys('run_shares', 'pairs', ['anchor_set', 'rubric', 'judge_version', 'run_id']) }} and anchors.output_id = pairs.output_id
+        on {{ judge_anchor._same_keys('run_shares', 'pairs', ['anchor_set', 'rubric', 'judge_version', 'run_id']) }}
+            and anchors.output_id = pairs.output_id
 ),
 
 -- A judge's runs that answered speak for those of its runs that did not.

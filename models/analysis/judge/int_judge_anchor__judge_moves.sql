@@ -3,10 +3,12 @@
 {%- set pairs = ref('judge_anchor', 'fct_judge_anchor__pairs') %}
 {%- set judge = ['app', 'rubric', 'judge_version'] %}
 {%- set key = judge | join(', ') %}
-{%- set earlier = 'over (partition by anchor_set, rubric, judge_version, output_id order by scored_at, ' ~ judge_anchor._byte_order('run_id') ~ ')' %}
+{%- set earlier = 'over (partition by anchor_set, rubric, judge_version, output_id order by scored_at, '
+    ~ judge_anchor._byte_order('run_id') ~ ')' %}
 {{ judge_anchor._needs(judge_anchor._finds_any('
     select anchor_set from ' ~ pairs ~ ' where is_paired and not is_candidate
-    group by anchor_set, rubric, judge_version having count(distinct run_id) > 1 or count(case when judge_version = original_version then 1 end) > 0
+    group by anchor_set, rubric, judge_version
+        having count(distinct run_id) > 1 or count(case when judge_version = original_version then 1 end) > 0
 ')) }}
 -- Each answer is held against the same judge's last one, which may be the frozen verdict.
 with answers as (

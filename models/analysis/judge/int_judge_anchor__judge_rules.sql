@@ -78,7 +78,8 @@ uses as (
     inner join comparisons on versions.comparison_id = comparisons.comparison_id
     group by {{ judge_anchor._columns_of('versions', use.split(', ') + ['is_live']) }}
     -- A run that stands for both sides cannot show a difference between them.
-    having versions.is_own or sum(run_count) = sum(row_count) or (versions.is_live and sum(run_count) > 1 and count(case when is_missing then 1 end) = 0)
+    having versions.is_own or sum(run_count) = sum(row_count)
+        or (versions.is_live and sum(run_count) > 1 and count(case when is_missing then 1 end) = 0)
 ),
 
 choices as (

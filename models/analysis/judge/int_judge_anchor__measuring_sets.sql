@@ -36,13 +36,15 @@ rescored_twice as (
 set_traffic as (
     select sets.anchor_set, traffic.*
     from sets
-    inner join traffic on {{ judge_anchor._same_keys('sets', 'traffic', ['app', 'rubric']) }} and coalesce(sets.release, '') = coalesce(traffic.release, '')
+    inner join traffic on {{ judge_anchor._same_keys('sets', 'traffic', ['app', 'rubric']) }}
+        and coalesce(sets.release, '') = coalesce(traffic.release, '')
     where sets.release is not null
     union all
     select sets.anchor_set, traffic.*
     from sets
     inner join traffic on {{ judge_anchor._same_keys('sets', 'traffic', ['app', 'rubric']) }}
-    where sets.release is null and traffic.bucket_start < sets.window_before and {{ judge_anchor._bucket_end('traffic.bucket_start') }} > sets.window_from
+    where sets.release is null and traffic.bucket_start < sets.window_before
+        and {{ judge_anchor._bucket_end('traffic.bucket_start') }} > sets.window_from
 ),
 
 set_slices as (
@@ -120,7 +122,8 @@ spans as (
         comparisons.kind = 'anchor_set' and sets.release is null
         and comparisons.span_start >= sets.window_from and comparisons.span_end <= sets.window_before as is_in_window,
         days.side = 'earlier' and case
-            when comparisons.is_live then days.day_start < sets.window_before and {{ judge_anchor._time_plus('days.day_start', 1, 'day') }} > sets.window_from
+            when comparisons.is_live then days.day_start < sets.window_before
+                and {{ judge_anchor._time_plus('days.day_start', 1, 'day') }} > sets.window_from
             else uses.is_own
         end as is_frozen
     from uses
@@ -136,7 +139,8 @@ named as (
         count(case when side = 'earlier' then 1 end) over ({{ use }}, judge_version) > 0 as is_earlier_version,
         count(case when is_frozen then 1 end) over ({{ use }}, judge_version) > 0 as is_frozen_version,
         coalesce(
-            min(case when is_frozen then judge_version end) over ({{ use }}) = max(case when is_frozen then judge_version end) over ({{ use }}), false
+            min(case when is_frozen then judge_version end) over ({{ use }}) = max(case
+                when is_frozen then judge_version end) over ({{ use }}), false
         ) as has_one_frozen_version
     from spans
 )

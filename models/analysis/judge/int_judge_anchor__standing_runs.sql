@@ -30,7 +30,8 @@ runs as (
     select
         runs.*,
         2 * runs.pair_count < coalesce(nullif(sizes.anchor_count - coalesce(own.frozen_count, 0), 0), sizes.anchor_count) as is_partial,
-        2 * runs.pair_count < max(runs.pair_count) over (partition by runs.app, runs.rubric, runs.judge_version, runs.run_id) as is_incidental
+        2 * runs.pair_count < max(runs.pair_count) over (partition by runs.app, runs.rubric, runs.judge_version, runs.run_id)
+            as is_incidental
     from (
         select anchor_set, app, rubric, judge_version, run_id, min(scored_at) as run_at, count(*) as pair_count
         from {{ ref('judge_anchor', 'fct_judge_anchor__pairs') }}
@@ -57,7 +58,8 @@ moves_around as (
 ),
 
 {% set columns = span + [
-    'app', 'rubric', 'kind', 'is_live', 'previous_cut_at', 'share', 'span_start', 'span_end', 'side_end', 'is_in_window', 'is_earlier_version',
+    'app', 'rubric', 'kind', 'is_live', 'previous_cut_at', 'share', 'span_start', 'span_end', 'side_end', 'is_in_window',
+    'is_earlier_version',
     'is_frozen_version', 'has_one_frozen_version',
 ] -%}
 spans as (
@@ -85,7 +87,8 @@ candidates as (
             partition by {{ judge_anchor._columns_of('spans', span) }}
             order by
                 is_live and is_partial,
-                greatest({{ microseconds('span_start') }} - {{ microseconds('run_at') }}, {{ microseconds('run_at') }} - {{ microseconds('span_end') }} + 1),
+                greatest({{ microseconds('span_start') }} - {{ microseconds('run_at') }},
+                    {{ microseconds('run_at') }} - {{ microseconds('span_end') }} + 1),
                 run_at,
                 {{ judge_anchor._byte_order('run_id') }}
         ) as nearness
@@ -97,7 +100,8 @@ candidates as (
             -- A follow-up holds one segment, so it cannot stand for traffic from outside it.
             and (not {{ judge_anchor._is_follow_up('runs.run_id') }} or (span_start <= run_at and span_end > run_at))
             -- A name that did not change may hide a judge that did, after the traffic.
-            and not (has_old_name and run_at > {{ judge_anchor._time_plus('side_end', 7, 'day') }} and not (is_live and has_moved_since_freeze))
+            and not (has_old_name and run_at > {{ judge_anchor._time_plus('side_end', 7, 'day') }}
+                and not (is_live and has_moved_since_freeze))
             -- The judge was not seen to move between the run and the span.
             and (coalesce({{ microseconds('run_at') }} >= judge_from_microseconds, true) or run_at >= span_start)
             and coalesce(run_at < judge_before, true)

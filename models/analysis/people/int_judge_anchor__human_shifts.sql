@@ -8,11 +8,14 @@
     select
         pairs.*,
         metrics.metric,
-        case when cell <> 'same' then {{ judge_anchor._metric_value('metrics.metric', 'pass_difference', 'score_difference') }} end as difference
+        case when cell <> 'same' then {{ judge_anchor._metric_value('metrics.metric', 'pass_difference', 'score_difference') }} end
+            as difference
     from (
-        select *, sum(label_count) over (partition by comparison_id) as comparison_label_count from ({{ judge_anchor._labelled_pairs() }}) as labelled
+        select *, sum(label_count) over (partition by comparison_id) as comparison_label_count
+            from ({{ judge_anchor._labelled_pairs() }}) as labelled
     ) as pairs
-    inner join (select * from {{ ref('judge_anchor', 'int_judge_anchor__comparisons') }}) as comparisons on pairs.comparison_id = comparisons.comparison_id
+    inner join (select * from {{ ref('judge_anchor', 'int_judge_anchor__comparisons') }}) as comparisons
+        on pairs.comparison_id = comparisons.comparison_id
     inner join (select * from {{ ref('judge_anchor', 'fct_judge_anchor__metrics') }}) as metrics on comparisons.rubric = metrics.rubric
     where comparison_label_count > 0
 {%- endset %}

@@ -28,7 +28,8 @@ unlabelled as (
 
 select
     {{ judge_anchor._columns_of('estimates', slice + [
-        'pass_label_count', 'fail_label_count', 'human_rate', 'centre', 'rate_variance', 'gap_variance', 't', 'unlabelled_share', 'unlabelled_part',
+        'pass_label_count', 'fail_label_count', 'human_rate', 'centre', 'rate_variance', 'gap_variance', 't', 'unlabelled_share',
+        'unlabelled_part',
     ]) }},
     unlabelled.example,
     {{ judge_anchor._cast_as('estimates.status', 'text') }} as status

@@ -61,6 +61,7 @@ where
     set_rank = 1 and case
         when is_live then is_serving
         else (next_started_at is null and started_at = newest_at)
-            or (is_lead and {{ judge_anchor._literal(judge_anchor._as_of(), 'timestamp') }} <= {{ judge_anchor._time_plus('span_end', 7, 'day') }})
+            or (is_lead and {{ judge_anchor._literal(judge_anchor._as_of(), 'timestamp') }} <= {{ judge_anchor._time_plus('span_end', 7,
+                'day') }})
     end
 group by own_set, app, basis, label

@@ -59,7 +59,8 @@ candidates as (
         when comparisons.basis = 'release' and (replays.release is not null or comparisons.is_live)
             then coalesce(replays.release, live.release) = comparisons.label
         when replays.created_at < comparisons.started_at then false
-        when comparisons.newest_release is not null and coalesce(replays.release, live.release) is distinct from comparisons.newest_release then false
+        when comparisons.newest_release is not null and coalesce(replays.release, live.release) is distinct from comparisons.newest_release
+            then false
         when replays.release is not null and served.app is null and live.app is not null then false
         when comparisons.basis = 'period' and replays.created_at <= {{ judge_anchor._time_plus('comparisons.span_end', 7, 'day') }}
             then true
@@ -115,7 +116,8 @@ pairs as (
     select
         {{ judge_anchor._columns_of('anchors', anchor + ['segment', 'cluster_group', 'weight', 'pass_value', 'score_value']) }},
         {{ judge_anchor._columns_of('replayed', [
-            'rescored_pass_value', 'rescored_score_value', 'replay_pass_value', 'replay_score_value', 'is_judge_unnamed', 'replay_id', 'replayed_at',
+            'rescored_pass_value', 'rescored_score_value', 'replay_pass_value', 'replay_score_value', 'is_judge_unnamed', 'replay_id',
+            'replayed_at',
         ]) }}
     from anchors
     left join replayed on {{ judge_anchor._same_keys('anchors', 'replayed', anchor) }}

@@ -29,7 +29,8 @@ sums as (
     union all
     -- A segment's terms are weighted by its share, which is taken out again. Nothing fills in for it.
     select
-        {{ key }}, segment as part, count(*) over (partition by {{ key }}) as segment_count, earlier_count, pair_count, earlier_mean, unsupported_share,
+        {{ key }}, segment as part, count(*) over (partition by {{ key }}) as segment_count, earlier_count, pair_count, earlier_mean,
+        unsupported_share,
         {%- for estimate in estimates %}
         {%- if estimate == 'later_rate' %}
         later_mean, v1,
@@ -81,7 +82,8 @@ variances as (
             when cluster_df is null or {{ independent }} is null then {{ independent }}
             when cluster_df > 0 and {{ jackknife }} is not null then
                 -- The jackknife does not see the error of a shift that a segment without pairs takes from the others.
-                case when has_ungrouped or (sums.part <> '' and pair_count = 0 and paired_shift_independent > 0) then {{ independent }} else 0 end
+                case when has_ungrouped or (sums.part <> '' and pair_count = 0 and paired_shift_independent > 0) then {{ independent }}
+                    else 0 end
                 {%- set floored %}
                 greatest(
                     {{ jackknife }} + {{ judge_anchor._capped_padding(padding, jackknife) }},
@@ -103,7 +105,8 @@ variances as (
         coalesce(least(cluster_df, own_df), cluster_df, own_df) as df
     from sums
     left join clustered
-        on {{ judge_anchor._same_keys('sums', 'clustered', keys) }} and case when sums.segment_count = 1 then '' else sums.part end = clustered.part
+        on {{ judge_anchor._same_keys('sums', 'clustered', keys) }} and case
+            when sums.segment_count = 1 then '' else sums.part end = clustered.part
 )
 
 -- z is the normal quantile of the intervals, and t that of Student's t where `df` is not null.

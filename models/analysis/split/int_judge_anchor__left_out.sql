@@ -14,16 +14,19 @@ with segment_cells as (
         metrics.metric,
         samples.segment,
         samples.cluster_group,
-        min(samples.segment) over (partition by samples.comparison_id) <> max(samples.segment) over (partition by samples.comparison_id) as has_parts
+        min(samples.segment) over (partition by samples.comparison_id) <> max(samples.segment) over (partition by samples.comparison_id)
+            as has_parts
         {%- for letter, side in {'0': 'earlier', '1': 'later', 'd': 'difference'}.items() %},
         sum(case when side = '{{ side }}' then weight_sum else 0 end) as w{{ letter }},
-        sum(case when side = '{{ side }}' then {{ judge_anchor._metric_value('metric', 'pass_sum', 'score_sum') }} else 0 end) as y{{ letter }}
+        sum(case when side = '{{ side }}' then {{ judge_anchor._metric_value('metric', 'pass_sum', 'score_sum') }} else 0 end)
+            as y{{ letter }}
         {%- endfor %}
     from (select * from {{ ref('judge_anchor', 'int_judge_anchor__samples') }}) as samples
     inner join (select * from {{ ref('judge_anchor', 'int_judge_anchor__comparisons') }}) as comparisons
         on samples.comparison_id = comparisons.comparison_id and comparisons.has_clusters
     inner join (select * from {{ ref('judge_anchor', 'fct_judge_anchor__metrics') }}) as metrics on comparisons.rubric = metrics.rubric
-    left join (select * from {{ ref('judge_anchor', 'int_judge_anchor__judge_rules') }}) as rules on samples.comparison_id = rules.comparison_id
+    left join (select * from {{ ref('judge_anchor', 'int_judge_anchor__judge_rules') }}) as rules
+        on samples.comparison_id = rules.comparison_id
     where
         side in ('earlier', 'later')
         or (side = 'difference' and (rules.rule_name <> 'assumed' or samples.sample_name in ('replays', 'replayed_traffic')))
@@ -43,7 +46,8 @@ segments as (
         -- One cell of each segment carries it into the sums of the whole.
         ways.direction < 0 and row_number() over (partition by {{ key }}, segment, ways.direction order by cluster_group) = 1 as is_carrier
         {%- for name in names %},
-        sum({{ name }}) over (partition by {{ key }}, segment, ways.direction) - case when ways.direction > 0 then {{ name }} else 0 end as {{ name }}
+        sum({{ name }}) over (partition by {{ key }}, segment, ways.direction) - case
+            when ways.direction > 0 then {{ name }} else 0 end as {{ name }}
         {%- endfor %}
     from cells
     cross join (select 1 as direction union all select -1 as direction) as ways

@@ -40,7 +40,8 @@ replays as (
 -- Only a release's side may end on a given day, so a period's days are added up first.
 cells as (
     select
-        {{ judge_anchor._step_keys() | join(', ') }}, case when basis = 'release' then day_start end as day_start, is_scored, segment, cluster_group
+        {{ judge_anchor._step_keys() | join(', ') }}, case when basis = 'release' then day_start end as day_start, is_scored, segment,
+        cluster_group
         {%- for name in sums %}, sum({{ name }}) as {{ name }}{% endfor %}
     from ({{ judge_anchor._by_slice('live_cells') }}) as sliced
     group by 1, 2, 3, 4, 5, 6, 7, 8
@@ -90,7 +91,8 @@ case_differences as (
             cases.case_key,
             count(cases.case_key) over (partition by differences.comparison_id) as case_count
         from differences
-        left join cases on {{ judge_anchor._same_keys('differences', 'cases', ['comparison_id', 'case_key']) }} and differences.rule_name = 'measured'
+        left join cases on {{ judge_anchor._same_keys('differences', 'cases', ['comparison_id', 'case_key']) }}
+            and differences.rule_name = 'measured'
         where differences.comparison_id in (select cases.comparison_id from cases)
     ) as matched
     where case_key is not null or case_count = 0
@@ -121,7 +123,8 @@ items as (
     from pairs
     cross join (select {{ judge_anchor._literal('pair') }} as side union all select 'difference' as side) as sides
     union all
-    select comparison_id, 'shared_cases' as sample_name, 'earlier' as side, {{ place }}, previous_pass_value, previous_score_value from cases
+    select comparison_id, 'shared_cases' as sample_name, 'earlier' as side, {{ place }}, previous_pass_value,
+        previous_score_value from cases
     union all
     select comparison_id, 'shared_cases' as sample_name, 'later' as side, {{ place }}, pass_value, score_value from cases
 ),
@@ -156,6 +159,7 @@ select
     sum(score_square_sum / unit_size / unit_size) as score_square_sum
 from sides
 inner join comparisons on sides.comparison_id = comparisons.comparison_id
-inner join (select distinct rubric, unit_size from {{ ref('judge_anchor', 'fct_judge_anchor__metrics') }}) as sizes on comparisons.rubric = sizes.rubric
+inner join (select distinct rubric, unit_size from {{ ref('judge_anchor', 'fct_judge_anchor__metrics') }}) as sizes
+    on comparisons.rubric = sizes.rubric
 group by sides.comparison_id, sample_name, side, segment, cluster_group
 having sum(sides.row_count) > 0

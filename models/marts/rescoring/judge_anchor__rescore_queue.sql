@@ -70,7 +70,8 @@ waiting as (
     inner join steps on runs.comparison_id = steps.comparison_id
     where
         runs.is_own and runs.ground = 'missing' and not steps.is_retired
-        and case when steps.rule_name = 'missing' then steps.anchor_set = runs.anchor_set else steps.rule_name = 'borrowed' and steps.is_live end
+        and case when steps.rule_name = 'missing' then steps.anchor_set = runs.anchor_set
+        else steps.rule_name = 'borrowed' and steps.is_live end
     union all
     -- A judge that moved unseen would look just like this finding, so it is checked before much of the traffic is newer.
     select {{ judge_anchor._columns_of('unchecked', version) }}, unchecked.since, 'finding' as reason
@@ -84,7 +85,8 @@ waiting as (
             select distinct comparison_id from steps
             where is_live and is_serving and evidence = 'segments' and (finding in ('rose', 'fell') or has_segment_loss)
         ) as claims on runs.comparison_id = claims.comparison_id
-        left join (select app, rubric, judge_version, max(scored_at) as checked_at from answers where not is_frozen group by 1, 2, 3) as checks
+        left join (select app, rubric, judge_version, max(scored_at) as checked_at from answers where not is_frozen group by 1, 2, 3)
+            as checks
             on {{ judge_anchor._same_keys('runs', 'checks', ['app', 'rubric', 'judge_version']) }}
         where runs.is_own and runs.side = 'later' and coalesce(runs.day_start > checks.checked_at, true)
         group by runs.comparison_id, {{ judge_anchor._columns_of('runs', version) }}

@@ -60,12 +60,14 @@ parts as (
         {%- endfor %}
     from moments
     inner join terms as split on {{ judge_anchor._same_keys('moments', 'split', period + ['sample_name', 'is_alone', 'segment']) }}
-    inner join terms as alone on {{ judge_anchor._same_keys('moments', 'alone', period + ['segment']) }} and alone.sample_name = 'traffic' and alone.is_alone
+    inner join terms as alone on {{ judge_anchor._same_keys('moments', 'alone', period + ['segment']) }} and alone.sample_name = 'traffic'
+        and alone.is_alone
     inner join periods on {{ judge_anchor._same_keys('moments', 'periods', period) }}
     {%- for name in ['own', 'own_alone'] %}
     left join terms as {{ name }}
         on {{ judge_anchor._same_keys('moments', name, period + ['segment']) }}
-            and {{ judge_anchor._product_sample('periods.evidence') }} = {{ name }}.sample_name and {{ 'not ' if loop.first }}{{ name }}.is_alone
+            and {{ judge_anchor._product_sample('periods.evidence') }} = {{ name }}.sample_name
+            and {{ 'not ' if loop.first }}{{ name }}.is_alone
     {%- endfor %}
 ),
 

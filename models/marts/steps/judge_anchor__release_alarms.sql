@@ -31,7 +31,8 @@ closed as (
             when entries.release is not null then entries.release = losses.label
             when entries.reason = 'product_accepted' then entries.acknowledged_at >= losses.started_at
             else 2 * {{ judge_anchor._epoch_microseconds('entries.acknowledged_at') }}
-                >= {{ judge_anchor._epoch_microseconds('losses.started_at') }} + {{ judge_anchor._epoch_microseconds('losses.last_scored_at') }}
+                >= {{ judge_anchor._epoch_microseconds('losses.started_at') }}
+                    + {{ judge_anchor._epoch_microseconds('losses.last_scored_at') }}
         end
 )
 
