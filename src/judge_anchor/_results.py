@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from judge_anchor._engine.warehouse import Row, Warehouse
 from judge_anchor._findings.answer import Answer
 from judge_anchor._findings.comparison import Compared
-from judge_anchor._render import comparison, terminal
-from judge_anchor._render.page.layout import render_answer, render_comparison
+from judge_anchor._render import comparison
+from judge_anchor._render.answer_text import answer_text
 from judge_anchor._wording import printable
 from judge_anchor.errors import TRIPPED, BadInput
 
@@ -31,7 +31,7 @@ class Printout:
 
     @classmethod
     def of(cls, answer: Answer, report: Path | None = None) -> Printout:
-        full, brief = (terminal.answer_text(answer, report, is_full) for is_full in (True, False))
+        full, brief = (answer_text(answer, report, is_full) for is_full in (True, False))
         return cls(full, brief, answer.rows, TRIPPED * answer.is_tampered)
 
 
@@ -73,6 +73,8 @@ class Marts:
         return self._text
 
     def _repr_html_(self) -> str:
+        from judge_anchor._render.page.layout import render_answer
+
         return render_answer(self._answer)
 
 
@@ -101,6 +103,8 @@ class Comparison(Compared):
         return self.text
 
     def _repr_html_(self) -> str:
+        from judge_anchor._render.page.layout import render_comparison
+
         return render_comparison(self)
 
 

@@ -2,36 +2,26 @@
 
 import dataclasses
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from judge_anchor._engine.warehouse import Row
-from judge_anchor._findings import alarms, judges, people, repeats, views
+from judge_anchor._findings import judges, people, repeats, views
 from judge_anchor._findings.advice import Step
+from judge_anchor._findings.overview import Overview, read_overview
 from judge_anchor._findings.reading import Reader
 from judge_anchor._findings.splits import Split, worst_first
-
-SERIES = ("anchor_set", "rubric", "metric")
-
-
-class Series(NamedTuple):
-    """A metric against an anchor set: the period that leads, the others, and what was re-scored."""
-
-    lead: Split
-    others: list[Row]
-    rescores: list[str]
 
 
 @dataclass(frozen=True)
 class Answer:
-    """`remarks` are findings of one sentence or two. `notes` say what was assumed, or deserves a
-    look. A further kind of finding is a field here, and a block in each rendering."""
+    """`series` are the leading periods against anchor sets. `remarks` are findings of one sentence
+    or two. `notes` say what was assumed, or deserves a look."""
 
     settings: Row
+    overview: Overview
     attribution: list[Row]
-    series: list[Series]
+    series: list[Split]
     steps: list[Split]
     sets: list[Row]
-    alarms: list[alarms.Alarm]
     remarks: list[str]
     problems: list[Row]
     notes: list[str] = field(default_factory=list)
@@ -44,8 +34,7 @@ class Answer:
     @property
     def leads(self) -> list[Split]:
         """Each newest release, or else each leading period. Losses come first."""
-        leads = self.releases or [one.lead for one in self.series] or self.steps
-        return worst_first(split for split in leads if not split.unit)
+        return worst_first(s for s in self.releases or self.series or self.steps if not s.unit)
 
     @property
     def rows(self) -> list[Row]:
@@ -58,36 +47,22 @@ class Answer:
 
 
 def read_answer(reader: Reader) -> Answer:
-    rows = reader.mart("attribution", "order by anchor_set, rubric, metric desc, period_start")
-    open_alarms = "where verdict <> 'none' order by anchor_set, rubric, segment"
+    overview = read_overview(reader)
     steps = views.leading_steps(reader)
-    verdicts = reader.mart("drift_verdicts", open_alarms) if reader.has("drift_verdicts") else []
-    remarks = repeats.remarks(reader, [step.row for step in steps])
+    remarks = [] if overview.rankings else repeats.remarks(reader, [step.row for step in steps])
     answer = Answer(
         reader.settings,
-        rows,
-        _series(reader, rows),
+        overview,
+        reader.mart("attribution", "order by anchor_set, rubric, metric desc, period_start"),
+        views.leading_periods(reader),
         steps,
         reader.mart("anchor_sets", "order by anchor_set"),
-        alarms.by_summary(verdicts),
-        remarks + people.remarks(reader) + judges.driver_remarks(reader),
+        overview.remarks + remarks + people.remarks(reader) + judges.driver_remarks(reader),
         reader.query(f"""
             select problem, sum(row_count) as row_count, min(example) as example
             from {reader.relation("input_problems")} group by problem order by problem"""),
     )
     return dataclasses.replace(answer, remarks=_idle_sets(answer) + answer.remarks)
-
-
-def _series(reader: Reader, rows: list[Row]) -> list[Series]:
-    periods: dict[tuple[str, ...], list[Row]] = {}
-    for row in rows:
-        periods.setdefault(tuple(row[key] for key in SERIES), []).append(row)
-    found = []
-    for lead in views.leading_periods(reader):
-        own = periods[tuple(lead.row[key] for key in SERIES)]
-        others = [row for row in own if row["period_start"] != lead.row["period_start"]]
-        found.append(Series(lead, others, judges.standing_rescores(reader, lead.row)))
-    return found
 
 
 def _idle_sets(answer: Answer) -> list[str]:

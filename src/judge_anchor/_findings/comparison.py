@@ -148,7 +148,7 @@ class Compared:
     def headline(self, quote: Quote = str) -> str:
         """The decision, and the words of the row that it rests on: for a pass, the best gain."""
         if not (row := self.worst):
-            return f"{self._sides(quote)}: undecided. The two share no rubric."
+            return f"{self.sides(quote)}: undecided. The two share no rubric."
         if self.decision != "pass":
             base = row.get("against") or row["previous_release"]
             sides = f"{quote(row['release'])} against {quote(base)}{self._subject(row, quote)}"
@@ -156,14 +156,14 @@ class Compared:
         gains = (split.row for split in self.ranking if split.urgency == Urgency.GAIN)
         row, tolerance = next(gains, row), self.limits.tolerance
         allowed = f" and the tolerance of {100 * tolerance:g} points" if tolerance else ""
-        said = f"{self._sides(quote)}: pass, with no product loss beyond noise{allowed}."
+        said = f"{self.sides(quote)}: pass, with no product loss beyond noise{allowed}."
         who = f", {quote(row['release'])}" if self.candidates[1:] else ""
         where = f"{who}{self._subject(row, quote)}".removeprefix(", ")
         return " ".join(
             filter(None, [said, where and f"For {where}:", quoted_headline(row, quote)])
         )
 
-    def _sides(self, quote: Quote) -> str:
+    def sides(self, quote: Quote) -> str:
         sides = self.candidates, list(dict.fromkeys(pair.base for pair in self.pairs))
         return " against ".join(first_few(names, len(names), quote, 5) for names in sides)
 

@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from judge_anchor._engine.warehouse import Row
-from judge_anchor._findings.alarms import VERDICTS
-from judge_anchor._findings.reading import NOTHING, Listing, Reader
+from judge_anchor._findings.alarms import VERDICTS, Alarm, grouped
+from judge_anchor._findings.reading import MAX_ROWS, NOTHING, Listing, Reader
 
 PATHS_DRAWN = 3
 POINTS_PER_PATH = 200
-MAX_EVENTS = 40
+MAX_EVENTS = 100
+MAX_ALARM_ROWS = 10_000
 
 
 class Paths(NamedTuple):
@@ -19,28 +20,24 @@ class Paths(NamedTuple):
 
 
 class Monitors(NamedTuple):
-    """`events` are of drift_history, newest first, with the segments that share one as a row."""
-
     verdicts: Listing
-    events: Listing
     anchor_paths: Paths
     system_paths: Paths
 
 
 def read_monitors(reader: Reader, key: Row) -> Monitors:
     if not reader.has("drift_verdicts"):
-        return Monitors(NOTHING, NOTHING, Paths([], 0), Paths([], 0))
+        return Monitors(NOTHING, Paths([], 0), Paths([], 0))
     where = reader.matching(key, "anchor_set", "rubric")
     paths = f"{where} and {reader.before_end('bucket_end', '<=')}"
     return Monitors(
         verdicts(reader, where),
-        _events(reader, where),
         _paths(reader, f"{paths} and monitor = 'anchor'"),
         _paths(reader, f"{paths} and monitor = 'system'"),
     )
 
 
-def verdicts(reader: Reader, where: str) -> Listing:
+def verdicts(reader: Reader, where: str, limit: int = MAX_ROWS) -> Listing:
     """The most urgent first. Those of the past have no status, and no summary."""
     if not reader.has("drift_verdicts"):
         return NOTHING
@@ -55,9 +52,11 @@ def verdicts(reader: Reader, where: str) -> Listing:
             ) as history where recency = 1"""
     urgency = " ".join(f"when '{name}' then {rank}" for rank, name in enumerate(VERDICTS))
     return reader.listing(
-        f"select *, count(*) over (partition by verdict) as segment_count from ({found}) as found",
+        "select *, count(*) over (partition by anchor_set, rubric, verdict) as segment_count "
+        f"from ({found}) as found",
         f"case verdict {urgency} else -1 end, is_evidence_building desc, status = 'ok', segment, "
-        "anchor_set",
+        "anchor_set, rubric",
+        limit,
     )
 
 
@@ -68,10 +67,13 @@ def _is_known(reader: Reader) -> str:
     return f"({reader.before_end('valid_from')} or {at_end})"
 
 
-def _events(reader: Reader, where: str) -> Listing:
-    """A judge's alarm may come at the same moment as another event, so it is found by its time."""
+def events(reader: Reader, where: str) -> Listing:
+    """Those of drift_history, newest first, with the segments that share one as a row. A judge's
+    alarm may come at the same moment as another event, so it is found by its time."""
+    if not reader.has("drift_history"):
+        return NOTHING
     history = f"{reader.relation('drift_history')} where {where} and {_is_known(reader)}"
-    events = f"""
+    found = f"""
         select valid_from, event, note, min(segment) as segment, count(*) as segment_count,
             false as is_judge_stricter
         from {history} and event not in ('start', 'judge_alarm')
@@ -81,7 +83,7 @@ def _events(reader: Reader, where: str) -> Listing:
             min(case when is_judge_stricter then 1 else 0 end) = 1
         from {history} and judge_alarm_at is not null
         group by judge_alarm_at"""
-    return reader.listing(events, "valid_from desc, event desc, note desc", MAX_EVENTS)
+    return reader.listing(found, "valid_from desc, event desc, note desc", MAX_EVENTS)
 
 
 def _is_open(reader: Reader, end: Row) -> bool:
@@ -114,7 +116,8 @@ def _paths(reader: Reader, where: str) -> Paths:
     return Paths(paths, ends.left_out)
 
 
-def open_alarms(reader: Reader) -> list[Row]:
-    """The most urgent rows of drift_verdicts that have one, over all rubrics."""
-    rows = verdicts(reader, reader.selected("app", "anchor_set", "rubric")).rows
-    return [row for row in rows if row["verdict"] not in ("none", None)]
+def open_alarms(reader: Reader) -> list[Alarm]:
+    """One for each anchor set, rubric and verdict, the most urgent first."""
+    rows = verdicts(reader, reader.selected("app", "anchor_set", "rubric"), MAX_ALARM_ROWS).rows
+    alarmed = (row for row in rows if row["verdict"] != "none")
+    return grouped(alarmed, lambda row: (row["anchor_set"], row["rubric"], row["verdict"]))

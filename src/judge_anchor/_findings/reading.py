@@ -12,6 +12,7 @@ from judge_anchor._engine.project import Project
 from judge_anchor._engine.running import check_built, load_order
 from judge_anchor._engine.warehouse import Row, Warehouse
 from judge_anchor._findings.advice import Advice
+from judge_anchor._wording import period_name
 from judge_anchor.errors import BadInput
 
 MAX_REMARKS = 6
@@ -20,10 +21,12 @@ MAX_ROWS = 30
 
 @dataclass(frozen=True)
 class Selection:
-    """`names` holds the wanted values of app, anchor_set and rubric; none means all."""
+    """`names` holds the wanted values of app, anchor_set and rubric; none means all. `since`
+    starts a review."""
 
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     period: dt.date | None = None
+    since: dt.date | None = None
 
 
 class Listing(NamedTuple):
@@ -55,6 +58,7 @@ class Reader:
     def __init__(
         self, project: Project, warehouse: Warehouse, settings: Row, selection: Selection
     ) -> None:
+        self.project = project
         self.warehouse = warehouse
         self.settings = settings
         self.selection = selection
@@ -89,6 +93,12 @@ class Reader:
         )
         return Listing(rows, rows[0]["listed_count"] - len(rows) if rows else 0)
 
+    def name_of(self, row: Row) -> str:
+        """The release or the period of a row that has a basis and a label."""
+        if row["basis"] == "release":
+            return str(row["label"])
+        return period_name(dt.date.fromisoformat(row["label"]), self.settings["period"])
+
     def selected(self, *columns: str) -> str:
         conditions = [
             f"{column} in ({', '.join(map(self.warehouse.literal, names))})"
@@ -107,6 +117,7 @@ class Reader:
 
     def check_selection(self) -> None:
         """Refuses a name or a period that would leave the page empty, and says what there is."""
+        self._check_since()
         earlier: list[str] = []
         for column, names in self.selection.names.items():
             for name in names:
@@ -122,6 +133,21 @@ class Reader:
             ):
                 found = f"period_start = date '{period}'"
                 self._require("attribution", earlier, "period_start", found, str(period))
+
+    def _check_since(self) -> None:
+        """Refuses a review in which nothing was scored."""
+        if not (since := self.selection.since):
+            return
+        [row] = self.query(f"""
+            select max(day_start) as last_day
+            from {self.warehouse.relation("fct_judge_anchor__score_counts")}
+            where role = 'live' and {self.selected("app", "rubric")}
+                and {self.before_end("day_start")}""")
+        if row["last_day"] and row["last_day"].date() < since:
+            raise BadInput(
+                f"Nothing was scored since {since}. The last day with scores is "
+                f"{row['last_day']:%Y-%m-%d}: give that day or an earlier one as --since."
+            )
 
     def _require(self, mart: str, among: list[str], column: str, found: str, shown: str) -> None:
         where = self.selected(*among)

@@ -1,11 +1,10 @@
-"""What repeats, panels and pairwise verdicts add to the answer."""
+"""What repeats and panels add to the answer."""
 
 from judge_anchor._engine.warehouse import Row
 from judge_anchor._findings.reading import Listing, Reader, first_remarks
 from judge_anchor._findings.splits import rubric_name
 from judge_anchor._wording import Quote, count, percent, points
 
-SHOWN_WINS = 60
 SHOWN_CASES = 200
 
 
@@ -46,20 +45,6 @@ def of_step(reader: Reader, step: Row) -> tuple[list[Row], Listing]:
     return reliability(reader, where), reader.first("case_results", flaky, order, SHOWN_CASES)
 
 
-def win_rates(reader: Reader) -> Listing:
-    """One direction of each pair: that of the release that leads."""
-    lead = "coalesce(win_rate, 0.5) - 0.5"
-    where = f"({lead} > 1e-9 or {lead} > -1e-9 and release > against)"
-    where += f" and {reader.selected('app', 'rubric')}"
-    order = "app, rubric, judge_version, release, against"
-    return reader.first("win_rates", where, order, SHOWN_WINS)
-
-
-def win_remark(row: Row) -> str:
-    judge = f", judge {row['judge_version']}" * (row["judge_version"] != "unknown")
-    return f"{rubric_name(row)}{judge}: {row['summary']}"
-
-
 def panel_remarks(reader: Reader, leads: list[Row]) -> list[str]:
     """`leads` are rows of changes."""
     slices = {(row["app"], row["rubric"], row["label"]) for row in leads}
@@ -67,7 +52,7 @@ def panel_remarks(reader: Reader, leads: list[Row]) -> list[str]:
     for row in reader.mart("panel_members", "order by app, rubric, panel, judge_version"):
         if (key := (row["app"], row["rubric"], row["label"])) in slices:
             panels.setdefault((*key, row["panel"]), []).append(row)
-    return first_remarks(list(map(_panel, panels.values())), "panel_members")
+    return first_remarks([_panel(reader, own) for own in panels.values()], "panel_members")
 
 
 def remarks(reader: Reader, leads: list[Row]) -> list[str]:
@@ -77,11 +62,10 @@ def remarks(reader: Reader, leads: list[Row]) -> list[str]:
     return [
         *first_remarks(list(map(flakiness, flaky)), "reliability"),
         *panel_remarks(reader, leads),
-        *first_remarks(list(map(win_remark, win_rates(reader).rows)), "win_rates"),
     ]
 
 
-def _panel(members: list[Row]) -> str:
+def _panel(reader: Reader, members: list[Row]) -> str:
     shifts = ", ".join(
         f"{row['judge_version']} {percent(row['pass_rate'])}"
         + f" ({points(row['total_shift'])})" * (row["total_shift"] is not None)
@@ -89,7 +73,7 @@ def _panel(members: list[Row]) -> str:
     )
     first = members[0]
     return (
-        f"{rubric_name(first)} in {first['label']} was scored by a panel: {shifts}. They all agree "
+        f"{rubric_name(first)} in {reader.name_of(first)} was scored by a panel: {shifts}. They all agree "
         f"on {percent(first['agreement_rate'])} of the outputs."
     )
 

@@ -1,5 +1,6 @@
 """A split as the renderers need it. The package has decided what it may claim, and worded that."""
 
+import datetime as dt
 import enum
 import re
 from collections.abc import Iterable
@@ -38,18 +39,16 @@ CHANGES = ("better", "worse", "rose", "fell")
 OR_ITS_INPUTS = "the product changed, or its inputs did"
 PART_NAMES = {
     "judge": "Judge",
-    "mix": "Traffic mix",
+    "mix": "Questions",
     "product": "Product",
     "unattributed": "Judge or product",
-    "segments": "Segment mix",
-    "within_segment": "In segments",
 }
 # What each part is, by the evidence for the product's.
 MEANINGS = {
     "segments": {
         "judge": "the same outputs, scored differently",
         "mix": "more traffic in easier or harder segments",
-        "product": "what is left: the product, or its inputs",
+        "product": "what is left over",
     },
     "same_cases": {
         "judge": "the same outputs, scored differently",
@@ -84,8 +83,33 @@ class Split:
         return cls(row, row["anchor_set"], period_name(row["period_start"], period))
 
     @classmethod
-    def of_step(cls, row: Row) -> Self:
-        return cls(row, row["previous_label"], row["label"])
+    def of_step(cls, row: Row, period: str = "day") -> Self:
+        sides = [row["previous_label"], row["label"]]
+        if row["basis"] == "period":
+            sides = [side and period_name(dt.date.fromisoformat(side), period) for side in sides]
+        return cls(row, *sides)
+
+    @property
+    def rubric(self) -> tuple[str, str]:
+        return self.row["app"], self.row["rubric"]
+
+    @property
+    def is_lacking(self) -> bool:
+        """Whether only the base has scores for the rubric."""
+        return bool(self.row.get("is_lacking"))
+
+    @property
+    def caveats(self) -> str:
+        """What the summary says after the headline."""
+        return str(self.row["summary"].partition(self.row["headline"])[2].strip())
+
+    @property
+    def is_side_by_side(self) -> bool:
+        return self.row["evidence"] in ("randomised", "same_days")
+
+    @property
+    def size(self) -> float:
+        return float(self.row["product_shift"] or 0)
 
     @property
     def decision(self) -> str:
@@ -107,11 +131,12 @@ class Split:
         return Urgency.QUIET if self.unit else FINDINGS[self.row["finding"]][0]
 
     @property
-    def order(self) -> tuple[int, bool, Urgency, bool, float]:
-        """The worst first: by decision and urgency, pass rates before mean scores, then by size."""
-        loss = abs(self.row["product_shift"] or 0) * (self.urgency == Urgency.LOSS)
-        is_mean = self.row["metric"] != "pass_rate"
-        return DECISIONS.index(self.decision), bool(self.unit), self.urgency, is_mean, -loss
+    def order(self) -> tuple[int, bool, int, Urgency, bool, float]:
+        """The worst first: by the gate's rules and urgency, pass rates before mean scores, then by
+        size."""
+        loss = abs(self.size) * (self.urgency == Urgency.LOSS)
+        rule, is_mean = self.row.get("gate_rank", 0), self.row["metric"] != "pass_rate"
+        return DECISIONS.index(self.decision), bool(self.unit), rule, self.urgency, is_mean, -loss
 
     @property
     def unit(self) -> str | None:
@@ -130,6 +155,8 @@ class Split:
 
     @property
     def label(self) -> str:
+        if self.is_lacking:
+            return "not scored"
         if self.unit and self.row["finding"] in ("better", "worse"):
             return "higher" if self.row["product_shift"] > 0 else "lower"
         if self.decision == "fail" and self.row["finding"] not in ("worse", "fell", "same_answers"):
@@ -165,6 +192,18 @@ class Split:
     def has_few_shared_cases(self) -> bool:
         """Then `product_shift` mostly holds one set of cases against another."""
         return self.row["evidence"] == "segments" and bool(self.row["shared_case_count"])
+
+    @property
+    def parts(self) -> list[str]:
+        """The shifts that a table of causes has."""
+        if self.is_side_by_side:
+            return ["product"]
+        return ["judge", *([] if self.has_few_shared_cases else ["mix", "product"]), "total"]
+
+    def part(self, name: str) -> float | None:
+        """A shift that may be shown: none that holds one set of cases against another."""
+        is_unpaired = self.has_few_shared_cases and name in ("mix", "product")
+        return None if is_unpaired else self.row[f"{name}_shift"]
 
     @property
     def case_noun(self) -> str:

@@ -1,47 +1,35 @@
 """What the report can show, one view at a time: a metric of a rubric, either by release or period
 against the one before, or by period against an anchor set."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from judge_anchor._engine.warehouse import Row
+from judge_anchor._findings.comparing import FINDINGS
+from judge_anchor._findings.judges import Judges, read_judges
 from judge_anchor._findings.reading import NOTHING, Listing, Reader
 from judge_anchor._findings.splits import Split
+from judge_anchor._findings.story import History, read_history
 
 MAX_VIEWS = 24
-MAX_POINTS = 60
+MAX_STEPS = 60
 MAX_CANDIDATES = 12
 MAX_SEGMENTS = 100
 SERIES = ("app", "rubric", "metric")
 
 
-class StepView(NamedTuple):
-    """`key` is the leading row of changes, and `steps` are it and those before, newest first."""
+class View(NamedTuple):
+    """`key` is a row of changes, or names an anchor set. `steps` are its periods or releases, newest
+    first. An anchor set that has no later scores yet has no `split`."""
 
     key: Row
-    split: Split
+    split: Split | None
+    history: History
     steps: Listing
-    people: Listing
-
-
-class SetView(NamedTuple):
-    key: Row
-    split: Split | None
-    periods: Listing
-    rates: Listing
     segments: Listing
-    runs: Listing
-    shadows: Listing
     people: Listing
-
-
-View = StepView | SetView
-
-
-class Key(NamedTuple):
-    """What names a view, and the split that it leads with."""
-
-    row: Row
-    split: Split | None
+    runs: Listing = NOTHING
+    shadows: Listing = NOTHING
 
 
 def leading_steps(reader: Reader) -> list[Split]:
@@ -49,7 +37,7 @@ def leading_steps(reader: Reader) -> list[Split]:
     the newest that had begun by its end."""
     is_lead = "1 = 0" if reader.end else "is_lead"
     rows = reader.query(f"""
-        select * from (
+        select steps.*, findings.gate_rank from (
             select *, row_number() over (
                 partition by app, rubric, metric
                 order by basis desc, case when {is_lead} then 0 else 1 end, step_number desc
@@ -58,10 +46,26 @@ def leading_steps(reader: Reader) -> list[Split]:
             where {reader.selected("app", "rubric")} and {reader.before_end("started_at")}
                 and (observed_rate is not null or {is_lead} and previous_label is not null)
         ) as steps
+        inner join (
+            select app, rubric, metric, basis, label, gate_rank
+            from {reader.warehouse.relation(FINDINGS)} where kind <> 'anchor_set' and part = ''
+        ) as findings using (app, rubric, metric, basis, label)
         where recency = 1
         order by app, rubric, metric desc
     """)
-    return [Split.of_step(row) for row in rows]
+    return [Split.of_step(row, reader.settings["period"]) for row in rows]
+
+
+def lacking_steps(reader: Reader, newest: Mapping[str, str]) -> list[Split]:
+    """The rubrics that each app's `newest` release lacks, and its base has."""
+    rows = reader.query(f"""
+        select *, baseline_rate as previous_rate, raw_rate as observed_rate
+        from {reader.warehouse.relation(FINDINGS)}
+        where is_lacking and part = '' and metric = 'pass_rate'
+            and {reader.selected("app", "rubric")}
+        order by app, rubric""")
+    period = reader.settings["period"]
+    return [Split.of_step(row, period) for row in rows if row["label"] == newest.get(row["app"])]
 
 
 def leading_periods(reader: Reader) -> list[Split]:
@@ -83,28 +87,6 @@ def leading_periods(reader: Reader) -> list[Split]:
     return [Split.of_period(row, reader.settings["period"]) for row in rows]
 
 
-def view_keys(reader: Reader) -> list[Key]:
-    """The views that there are: releases first, and of those the most urgent. A step between
-    periods is a view only where no anchor set explains the period, and a set with nothing to
-    explain only where there is no release."""
-    reader.check_selection()
-    sets = _set_keys(reader)
-    is_answered = any(key.split for key in sets)
-    steps = [
-        Key(step.row, step)
-        for step in ([] if reader.selection.names.get("anchor_set") else leading_steps(reader))
-        if not step.unit and (step.row["basis"] == "release" or (step.earlier and not is_answered))
-    ]
-    if not is_answered and any(key.row["basis"] == "release" for key in steps):
-        sets = []
-    steps.sort(key=lambda key: key.row["started_at"], reverse=True)
-    return sorted(steps + sets, key=_place)
-
-
-def _place(key: Key) -> tuple[object, ...]:
-    return not key.split, "basis" not in key.row, *(key.split.order if key.split else ())
-
-
 def human_rates(reader: Reader, key: Row) -> Listing:
     if not reader.has("human_rates"):
         return NOTHING
@@ -115,10 +97,14 @@ def human_rates(reader: Reader, key: Row) -> Listing:
 
 def read_view(reader: Reader, key: Row, split: Split | None) -> View:
     series, people = reader.matching(key, *SERIES), human_rates(reader, key)
-    if split and split.is_step:
-        earlier = f"{series} and basis = '{key['basis']}' and step_number <= {key['step_number']}"
-        steps = reader.first("changes", earlier, "step_number desc", MAX_POINTS)
-        return StepView(key, split, steps, people)
+    history = read_history(reader, key)
+    if "basis" in key:
+        so_far = f"{series} and basis = '{key['basis']}' and {reader.before_end('started_at')}"
+        steps = reader.first("changes", so_far, "step_number desc", MAX_STEPS)
+        own = f"{series} and {reader.matching(key, 'basis', 'label')}"
+        order = "is_loss desc, coalesce(product_shift, 2), segment"
+        segments = reader.first("segment_changes", own, order, MAX_SEGMENTS)
+        return View(key, split, history, steps, segments, people)
 
     where = reader.matching(key, "anchor_set", "rubric", "metric")
     start = split and split.row["period_start"]
@@ -126,12 +112,13 @@ def read_view(reader: Reader, key: Row, split: Split | None) -> View:
     so_far = reader.before_end("period_start")
     size = "coalesce(abs(judge_contribution) + abs(product_contribution), abs(mix_contribution), 0)"
     newest = "period_start desc"
-    return SetView(
+    return View(
         key,
         split,
-        periods=reader.first("attribution", f"{where} and {so_far}", newest),
-        rates=reader.first("standardised_rates", f"{where} and {so_far}", newest, MAX_POINTS),
+        history,
+        steps=reader.first("attribution", f"{where} and {so_far}", newest, MAX_STEPS),
         segments=reader.first("segment_rates", in_period, f"{size} desc, segment", MAX_SEGMENTS),
+        people=people,
         runs=reader.first(
             "judge_shifts",
             f"{where} and {reader.before_end('run_at')}",
@@ -140,8 +127,19 @@ def read_view(reader: Reader, key: Row, split: Split | None) -> View:
         shadows=reader.first(
             "shadow_shifts", f"{series} and {so_far}", f"{newest}, live_version, shadow_version"
         ),
-        people=people,
     )
+
+
+def judges_of(reader: Reader, key: Row) -> Judges:
+    """A step shows a re-score only if its own judge made it, on the anchors that split the step."""
+    found = read_judges(reader, key)
+    if "basis" not in key:
+        return found
+    if key["anchor_set"] and key["pair_count"]:
+        own = read_judges(reader, {name: key[name] for name in ("app", "anchor_set", "rubric")})
+        if own.run and own.run["judge_version"] in (key["judge_versions"] or "").split(", "):
+            return found._replace(run=own.run, drivers=own.drivers)
+    return found._replace(run=None, drivers=NOTHING)
 
 
 def anchor_sets(reader: Reader) -> Listing:
@@ -161,17 +159,20 @@ def problems(reader: Reader) -> Listing:
     return reader.listing(totals, "row_count desc, problem, rubric")
 
 
-def _set_keys(reader: Reader) -> list[Key]:
+def idle_sets(reader: Reader) -> list[Row]:
+    """The series of anchor sets that have no period to compare."""
     names = ("anchor_set", "rubric", "metric")
-    leads = {tuple(split.row[name] for name in names): split for split in leading_periods(reader)}
+    answered = {tuple(split.row[name] for name in names) for split in leading_periods(reader)}
     rows = reader.query(f"""
-        select distinct app, anchor_set, rubric, metric
+        select app, anchor_set, rubric, metric,
+            max(case when status = 'no_baseline' then 1 else 0 end) = 1 as lacks_baseline
         from {reader.relation("standardised_rates")}
         where {reader.selected("app", "anchor_set", "rubric")}
             and {reader.before_end("period_start")}
-        order by app, anchor_set, rubric
+        group by app, anchor_set, rubric, metric
+        order by app, anchor_set, rubric, metric desc
     """)
-    return [Key(row, leads.get(tuple(row[name] for name in names))) for row in rows]
+    return [row for row in rows if tuple(row[name] for name in names) not in answered]
 
 
 def stored_releases(reader: Reader) -> list[Row]:

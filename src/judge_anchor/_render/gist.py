@@ -5,78 +5,88 @@ The marts' summaries hold users' names, so only findings that can quote them are
 import functools
 from collections.abc import Iterator
 
-from judge_anchor._findings import alarms, cases, monitors, people, repeats, views
-from judge_anchor._findings.judges import read_judges
+from judge_anchor._findings import cases, people, story, views
+from judge_anchor._findings.next_steps import for_finding
+from judge_anchor._findings.overview import Overview, read_overview
 from judge_anchor._findings.reading import Reader
-from judge_anchor._findings.splits import PART_NAMES, Split, worst_first
+from judge_anchor._findings.splits import PART_NAMES, Split
+from judge_anchor._findings.wins import Win
+from judge_anchor._render import comparison
 from judge_anchor._render.markdown import code, table
-from judge_anchor._wording import confidence, count, first_few, interval, percent, points
+from judge_anchor._wording import confidence, count, day, first_few, interval, percent, points
 
 # A chat message holds about 4,000 characters.
 DETAIL_CHARACTERS = 2_400
 OTHERS_CHARACTERS = 1_200
 COMMAND_CHARACTERS = 600
-PARTS = ("judge", "mix", "product", "total")
+ALARMS = 5
+EVENTS = 12
 name = functools.partial(code, limit=60)
 
 
 def render_gist(reader: Reader) -> str:
-    """The first views in full, while there is room, and then a line for each."""
-    splits = [key.split for key in views.view_keys(reader) if key.split]
-    rates = repeats.win_rates(reader).rows[:5]
-    wins = "\n".join(f"- {code(repeats.win_remark(row), 400)}" for row in rates)
-    if wins and not splits:
-        return f"### Pairwise verdicts\n\n{wins}\n"
-    if not splits:
+    """Alarms and the first findings in full, while there is room, and then a line for each."""
+    overview = read_overview(reader)
+    if not overview.leads:
         return "### There is nothing to compare yet.\n\nLoad a later release or period.\n"
-    details: list[str] = []
-    for split in splits:
-        detail = "\n\n".join(_blocks(reader, split))
-        if details and len("".join([*details, detail])) > DETAIL_CHARACTERS:
+    alarms = [f"- {alarm.text(name)}" for alarm in overview.alarms[:ALARMS]]
+    if (more := len(overview.alarms) - ALARMS) > 0:
+        alarms.append(f"- {more:,} more alarms are open.")
+    details = ["\n".join(alarms), *map(comparison.markdown, overview.rankings)]
+    others = list(overview.findings)
+    for split in overview.findings:
+        detail = "\n\n".join(_blocks(reader, overview, split))
+        is_first = split is overview.findings[0]
+        if not is_first and len("".join([*details, detail])) > DETAIL_CHARACTERS:
             break
         details.append(detail)
-    others = worst_first(splits[len(details) :])
-    rows = [["Also", "Judge", "Mix", "Product", "Change", "Finding"]]
+        others.pop(0)
+    rows = [["Also", "Decision", "Finding"]]
     for split in others:
         if len(table(rows)) < OTHERS_CHARACTERS:
-            shifts = [points(split.row[f"{part}_shift"]) for part in PARTS]
-            rows.append([f"{split.subject(name)}, {split.sides(name)}", *shifts, split.label])
-    details += [table(rows)] * (len(rows) > 1) + [wins] * bool(wins)
+            rows.append([split.title(name), split.decision, split.label])
+    details.append(table(rows) if rows[1:] else "")
     if left_out := len(others) + 1 - len(rows):
         details.append(f"Left out: {left_out:,} more. Choose with `--app` or `--rubric`.")
-    return "\n\n".join(details) + "\n"
+    return "\n\n".join(filter(None, details)) + "\n"
 
 
-def _blocks(reader: Reader, split: Split) -> Iterator[str]:
+def _blocks(reader: Reader, overview: Overview, split: Split) -> Iterator[str]:
     row = split.row
     yield f"### {split.decision.capitalize()}. {split.headline(name)}"
+    if isinstance(split, Win) or split.is_lacking:
+        yield f"{split.title(name)}."
+        return
     known = [rate for rate in (split.earlier_rate, row["observed_rate"]) if rate is not None]
     rates = " to ".join(map(percent, known)) or "no rate"
-    scores = count(row["scored_count"])
-    yield f"{split.subject(name)}, {split.sides(name)}: {rates}, from {scores} scores."
+    yield f"{split.title(name)}: {rates}, from {count(row['scored_count'])} scores."
     if row["total_shift"] is not None:
         rows = [["Cause", "Points", f"{confidence(reader.settings['alpha'])} interval"]]
-        for part in PARTS:
+        for part in split.parts:
             shift = f"{part}_shift"
             rows.append([PART_NAMES.get(part, "Change"), points(row[shift]), interval(row, shift)])
         yield table(rows)
-    if lines := [line for line in _evidence(reader, split) if line]:
+    lines = list(filter(None, _evidence(reader, split)))
+    step = for_finding(reader, overview, split, has_text=False)[0]
+    if step.code and not step.is_setting:
+        lines.append(f"Next: {code(step.code, COMMAND_CHARACTERS)}")
+    if lines:
         yield "\n".join(f"- {line}" for line in lines)
 
 
 def _evidence(reader: Reader, split: Split) -> Iterator[str | None]:
     row = split.row
-    where = reader.matching(row, "app" if split.is_step else "anchor_set", "rubric")
-    for alarm in alarms.by_verdict(monitors.verdicts(reader, where).rows):
-        yield alarm.headline(name) if alarm.is_open else None
+    if reader.selection.since:
+        history = story.read_history(reader, row)
+        yield history.summary(name)
+        for event in history.events[-EVENTS:]:
+            yield f"{day(event.at)}, {event.mark.lower()}: {code(event.sentence, 200)}"
     if row.get("basis") == "release":
         breaks = cases.read_breaks(reader, cases.of_release(reader, row))
         yield breaks.headline()
         if breaks.broken_count:
             ids = [c["case_id"] or c["cluster_id"] for c in breaks.worst[: breaks.broken_count]]
             yield f"Broken: {first_few(ids, breaks.broken_count, name)}."
-    yield from read_judges(reader, row).headlines(name)
-    rates = [one for one in views.human_rates(reader, row).rows if one["human_rate"] is not None]
-    yield people.headline(rates[0], name) if rates else None
-    for step in reader.advice.for_answer(row) if not reader.end else []:
-        yield None if step.is_setting else f"Next: {code(step.code, COMMAND_CHARACTERS)}"
+    yield from views.judges_of(reader, row).headlines(name)
+    for rate in [one for one in views.human_rates(reader, row).rows if one["human_rate"] is not None][:1]:
+        yield people.headline(rate | {"label": reader.name_of(rate)}, name)

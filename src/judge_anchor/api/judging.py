@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from judge_anchor._findings.answer import read_answer
 from judge_anchor._findings.reading import reading
-from judge_anchor._render import terminal
+from judge_anchor._render.answer_text import answer_text
 from judge_anchor._render.sheets import write_replay_sheet
 from judge_anchor._results import Told
 from judge_anchor.api.arguments import (
@@ -90,7 +90,7 @@ def replay(
         )
         if rows:
             with reading(project) as reader:
-                text = terminal.answer_text(read_answer(reader))
+                text = answer_text(read_answer(reader))
     if rows:
         refresh_report(dir)
     return Told(rows, text)

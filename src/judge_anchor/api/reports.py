@@ -37,20 +37,26 @@ def report_text(
     format: str = "html",
     include_text: bool = False,
     period: str | dt.date | None = None,
+    since: str | dt.date | None = None,
     app: Names = (),
     anchor_set: Names = (),
     rubric: Names = (),
     dir: File = ".",
     **dbt: Any,
 ) -> str:
-    """The results as one page of HTML, or their gist as markdown."""
-    try:
-        start = dt.datetime.fromisoformat(str(period)).date() if period else None
-    except ValueError:
-        raise BadInput(f"period is {period!r}. Give its first day, as 2026-05-01.") from None
+    """The results as one page of HTML, or their gist as markdown. With `since`, it is a review of
+    what has happened from that day on."""
+    days = _day("period", period), _day("since", since)
     names = {"app": several(app), "anchor_set": several(anchor_set), "rubric": several(rubric)}
-    with opened(dir, **dbt) as project, reading(project, Selection(names, start)) as reader:
+    with opened(dir, **dbt) as project, reading(project, Selection(names, *days)) as reader:
         return render_report(reader, format, include_text)
+
+
+def _day(name: str, given: str | dt.date | None) -> dt.date | None:
+    try:
+        return dt.datetime.fromisoformat(str(given)).date() if given else None
+    except ValueError:
+        raise BadInput(f"{name} is {given!r}. Give its first day, as 2026-05-01.") from None
 
 
 def status(dir: File = ".", *, strict: bool = False, notify: bool = False, **dbt: Any) -> Status:

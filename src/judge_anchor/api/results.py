@@ -19,8 +19,7 @@ from judge_anchor._judges.listener import SILENT, Listener
 from judge_anchor._read.config import Config
 from judge_anchor._read.delivery import Delivery
 from judge_anchor._render.columns import columns_text
-from judge_anchor._render.page.layout import render_page
-from judge_anchor._render.report import write_report
+from judge_anchor._render.report import write_answer
 from judge_anchor._render.sheets import LabelSheet
 from judge_anchor._results import Comparison, Marts, Printout, Status, Told
 from judge_anchor._store.folder import Folder
@@ -192,6 +191,6 @@ def answer(
         )
         printout = Printout.of(found, folder.report)
         on_answer(printout)
-        write_report(folder.report, render_page(reader, notes=found.notes))
+        write_answer(folder.report, reader, found)
         kept = [name for name in project.marts() if marts is None or name in several(marts)]
         return Results({"dir": project.dir}, reader.warehouse, kept, found, printout, said)

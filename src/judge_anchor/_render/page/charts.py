@@ -1,9 +1,10 @@
-"""The charts. Users' names stay out of them, in the page's legends."""
+"""The charts."""
 
 import datetime as dt
 import itertools
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -11,33 +12,52 @@ from judge_anchor import _wording as wording
 from judge_anchor._engine.warehouse import Row
 from judge_anchor._findings import story
 from judge_anchor._findings.splits import PART_NAMES, Split
+from judge_anchor._findings.wins import Win
 from judge_anchor._render.page.spelling import percent, points
 from judge_anchor._render.page.svg import ALARM, INK, MUTED, PAPER, Plot, Point, Stroke
 
 COLOURS = {"judge": "#c47a12", "mix": "#4f8f86", "product": "#3a6fcb", "unattributed": MUTED}
-COLOURS |= dict.fromkeys(["segments", "within_segment"], COLOURS["mix"])
-SHORT_NAMES = {"Segment mix": "Mix", "In segments": "Within"}
-MARK_COLOURS = {"New judge": MUTED, "Judge alarm": COLOURS["judge"], "Product alarm": ALARM}
-RATE_STROKES = {
-    "raw_rate": Stroke(INK, marker="circle"),
-    "standardised_rate": Stroke(COLOURS["mix"], "7 3.5", "square"),
-    "judge_adjusted_rate": Stroke(COLOURS["product"], "2 2.5", "triangle"),
+# The lanes of a timeline, from the top.
+MARK_COLOURS = {
+    story.RELEASE: MUTED,
+    story.ROLLBACK: INK,
+    story.NEW_JUDGE: COLOURS["judge"],
+    story.JUDGE_MOVED: COLOURS["judge"],
+    story.FELL: ALARM,
+    story.UNSCORED: ALARM,
+    story.ACKNOWLEDGED: COLOURS["mix"],
 }
-STEP_STROKES = {
-    "observed_rate": RATE_STROKES["raw_rate"],
-    "trend_rate": RATE_STROKES["judge_adjusted_rate"],
+RATE_STROKES = {
+    "reported": Stroke(INK, marker="circle"),
+    "comparable": Stroke(COLOURS["product"], "2 2.5", "triangle"),
 }
 PATH_STROKES = [Stroke(INK), Stroke(COLOURS["mix"], "7 3.5"), Stroke(MUTED, "2 2.5")]
+HEIGHT = 225
+LANE = 15
+INTERVALS_DRAWN = 8
+
+
+class Bar(NamedTuple):
+    name: str
+    value: float
+    lower: float
+    upper: float
+    is_loss: bool
+
+
+def is_waterfall(split: Split) -> bool:
+    """Two releases side by side have no parts, and those of unlike test cases would mislead."""
+    return not (split.is_side_by_side or split.has_few_shared_cases)
+
+
+def waterfall_parts(split: Split) -> list[str]:
+    parts = [part for part in ("judge", "mix", "product") if split.part(part) is not None]
+    return parts if "product" in parts else [*parts, "unattributed"]
 
 
 def waterfall(split: Split) -> Markup:
     """From the earlier rate, through each part that is known, to the later one."""
-    row = split.row
-    parts = [part for part in ("judge", "mix", "product") if row[f"{part}_shift"] is not None]
-    if row["evidence"] == "replay" and row["within_segment_shift"] is not None:
-        row = row | {"segments_shift": row["mix_shift"] - row["within_segment_shift"]}
-        parts[1:2] = ["segments", "within_segment"]
-    parts += ["unattributed"] * ("product" not in parts)
+    row, parts = split.row, waterfall_parts(split)
     shifts = [row[f"{part}_shift"] for part in parts]
     levels = list(itertools.accumulate(shifts, initial=split.earlier_rate or 0))
     whiskers = [
@@ -50,7 +70,7 @@ def waterfall(split: Split) -> Markup:
     ]
     last = len(parts) + 1
     reach = [*levels, *itertools.chain(*whiskers)]
-    plot = _rate_plot((-0.55, last + 0.55), reach, headroom=0.16, height=260)
+    plot = _rate_plot((-0.55, last + 0.55), reach, headroom=0.16, height=HEIGHT, top=8)
     for x, level in enumerate(levels):
         plot.line([(x + 0.3, level), (x + 0.7, level)], Stroke(MUTED, width=0.7))
     for x, (part, ends) in enumerate(zip(parts, whiskers, strict=True), start=1):
@@ -69,103 +89,114 @@ def waterfall(split: Split) -> Markup:
     names = [PART_NAMES[part] for part in parts]
     if row["mix_shift"] is None:
         names[-1] = "Unknown"
-    first, final = ("Before", "After") if split.is_step else ("Baseline", _short(split.later))
+    first, final = _side_names(split, 11)
     for x, name in enumerate([first, *names, final]):
-        plot.x_tick(x, name if len(parts) < 4 else SHORT_NAMES.get(name, name), INK)
+        plot.x_tick(x, name, INK)
     return plot.markup()
 
 
-def intervals(splits: Sequence[Split]) -> Markup:
-    """Each step's product shift with its shared interval, numbered from the top."""
-    ends = [split.row[f"shared_{end}"] for split in splits for end in ("lower", "upper")]
-    low, high = min(*ends, -0.02), max(*ends, 0.02)
-    margin = (high - low) * 0.08
-    plot = Plot((low - margin, high + margin), (len(splits) + 0.6, 0.4), 44 + 26 * len(splits), 8)
-    plot.line([(0, y) for y in plot.ys], Stroke(MUTED, width=1))
-    for place, split in enumerate(splits, 1):
-        row = split.row
-        stroke = Stroke(ALARM if row["gate"] == "loss" else COLOURS["product"], marker="circle")
-        plot.y_tick(place, str(place))
-        plot.line([(row["shared_lower"], place), (row["shared_upper"], place)], stroke, "interval")
-        plot.markers([(row["product_shift"], place)], stroke, 1)
-    ticks = _spaced({x: points(x) for x in (low, high) if abs(x) > margin * 1.5} | {0: "0"}, margin)
-    for x, tick in ticks.items():
-        plot.x_tick(x, tick)
+def two_rates(split: Split) -> Markup:
+    """The two sides' rates, as bars from zero."""
+    plot = Plot((-0.7, 1.7), (0, 1.12), HEIGHT, 8)
+    for tick in range(0, 101, 25):
+        plot.y_tick(tick / 100, f"{tick}%")
+    later = ALARM if split.decision == "fail" else COLOURS["product"]
+    rates = split.earlier_rate or 0, split.row["observed_rate"]
+    for x, (name, rate) in enumerate(zip(_side_names(split, 22), rates, strict=True)):
+        corners = [(x - 0.25, 0), (x + 0.25, 0), (x + 0.25, rate), (x - 0.25, rate)]
+        plot.area(corners, "rate", fill=later if x else MUTED, fill_opacity=0.8)
+        _label(plot, (x, rate), percent(rate))
+        plot.x_tick(x, name, INK)
     return plot.markup()
 
 
-def trend(rates: Sequence[Row], period: str, events: Sequence[story.Event]) -> Markup:
-    """The three rates by period, oldest first, with a rule at each alarm and new judge."""
-    days = [_days(row["period_start"]) for row in rates]
-    marks = [(_days(e.period_start), e.mark) for e in events if e.period_start and e.mark]
-    ticks = [_short(wording.period_name(row["period_start"], period)) for row in rates]
-    return _lines(rates, days, ticks, marks, RATE_STROKES)
+def bars_of(splits: Sequence[Split], names: Sequence[str]) -> list[Bar]:
+    """Those that have an interval to draw: of the product's shift, or of the share of wins."""
+    return [
+        Bar(
+            name,
+            split.row["win_rate" if isinstance(split, Win) else "product_shift"],
+            split.row["shared_lower"],
+            split.row["shared_upper"],
+            split.decision == "fail",
+        )
+        for split, name in zip(splits, names, strict=True)
+        if split.row["shared_lower"] is not None
+        and (isinstance(split, Win) or not split.has_few_shared_cases)
+    ]
 
 
-def steps(changes: Sequence[Row], period: str) -> Markup:
-    """The reported rate and the trend by release or period, oldest first. Releases go by number.
-    Where the trend starts afresh, only its newest stretch is drawn."""
-    start = changes[-1]["trend_start"]
-    blank = dict.fromkeys(["trend_rate", "trend_rate_lower", "trend_rate_upper"])
-    rows = [row if row["trend_start"] == start else row | blank for row in changes]
-    places = [float(row["step_number"]) for row in rows]
+def intervals(bars: Sequence[Bar], of_wins: bool = False) -> Markup:
+    """A line for each, around no change, or around winning half."""
+    centre, spelt = (0.5, percent) if of_wins else (0.0, points)
+    low = min(centre - 0.02, *(bar.lower for bar in bars))
+    high = max(centre + 0.02, *(bar.upper for bar in bars))
+    margin, names = (high - low) * 0.08, [_clipped(bar.name, 20) for bar in bars]
+    height = 34 + len(bars) * (40 if len(bars) < 5 else 28)
+    left = 16 + 7 * max(map(len, names))
+    plot = Plot((low - margin, high + margin), (len(bars) + 0.5, 0.3), height, 6, left)
+    plot.line([(centre, y) for y in plot.ys], Stroke(MUTED, width=1))
+    for place, (bar, name) in enumerate(zip(bars, names, strict=True), 1):
+        stroke = Stroke(ALARM if bar.is_loss else COLOURS["product"], marker="circle")
+        plot.y_tick(place, name, INK)
+        plot.line([(bar.lower, place), (bar.upper, place)], stroke, "interval")
+        plot.markers([(bar.value, place)], stroke, 1)
+        plot.text((bar.value, place), spelt(bar.value), INK, (0, -8), font_weight="bold")
+    plot.x_tick(centre, "Even" if of_wins else "No change")
+    return plot.markup()
+
+
+def timeline(history: story.History) -> Markup:
+    """Both rates, under a lane for each kind of event. A line breaks where a rate is missing, and
+    the comparable one also where it starts afresh."""
+    stops = history.stops
+    places = [float(n) if history.is_by_release else _days(s.at) for n, s in enumerate(stops)]
     marks = [
-        (place, "New judge")
-        for place, row in zip(places, rows, strict=True)
-        if story.new_versions(row["previous_judge_versions"], row["judge_versions"])
+        (_place_of(event, history), event.mark)
+        for event in history.events
+        if event.mark in MARK_COLOURS and not (history.is_by_release and event.mark == story.RELEASE)
     ]
-    ticks = [
-        f"#{row['step_number']}"
-        if row["basis"] == "release"
-        else _short(wording.period_name(dt.date.fromisoformat(row["label"]), period))
-        for row in rows
-    ]
-    return _lines(rows, places, ticks, marks, STEP_STROKES)
-
-
-def _lines(
-    rows: Sequence[Row],
-    places: Sequence[float],
-    ticks: Sequence[str],
-    marks: Sequence[tuple[float, str]],
-    strokes: dict[str, Stroke],
-) -> Markup:
-    """The last of the strokes has a band. Each kind of mark has a line of text of its own."""
+    lanes = [kind for kind in reversed(MARK_COLOURS) if any(mark == kind for _, mark in marks)]
 
     def stretches(column: str) -> list[list[Point]]:
-        """A line breaks where a value is missing."""
-        series = [(x, row[column]) for x, row in zip(places, rows, strict=True)]
-        groups = itertools.groupby(series, lambda point: point[1] is not None)
-        return [list(group) for is_known, group in groups if is_known]
+        def line(placed: tuple[float, story.Stop]) -> tuple[bool, str | None]:
+            stop = placed[1]
+            return getattr(stop, column) is not None, None if column == "reported" else stop.line
 
-    kinds = [kind for kind in MARK_COLOURS if any(mark == kind for _, mark in marks)]
-    band = [f"{list(strokes)[-1]}_{end}" for end in ("lower", "upper")]
-    values = [row[column] for row in rows for column in (*band, *strokes)]
-    margin = max((places[-1] - places[0]) * 0.12, 0.5)
-    plot = _rate_plot(
-        (places[0] - margin, places[-1] + margin),
-        [value for value in values if value is not None],
-        headroom=0.08,
-        height=240,
-        top=8 + 15 * max(len(kinds), 1),
-    )
-    room = 2 * margin
-    for line, kind in enumerate(kinds):
-        own = {x: kind for x, mark in marks if mark == kind}
-        for x in own:
-            plot.line([(x, y) for y in plot.ys], Stroke(MARK_COLOURS[kind], width=1))
-        for x in _spaced(own, room * 1.1):
-            plot.text((x, plot.ys[1]), kind, MARK_COLOURS[kind], (0, -4 - 15 * line))
-    for lower, upper in zip(*map(stretches, band), strict=True):
+        groups = itertools.groupby(zip(places, stops, strict=True), line)
+        return [[(x, getattr(s, column)) for x, s in own] for (is_known, _), own in groups if is_known]
+
+    values = [y for c in ("reported", "comparable", "lower", "upper") for s in stretches(c) for _, y in s]
+    first, last = places[0], max([places[-1], *(x for x, _ in marks)])
+    margin = max((last - first) * 0.12, 0.5)
+    top, left = 8 + LANE * len(lanes), 90 if lanes else 44
+    height = max(HEIGHT, top + 150)
+    plot = _rate_plot((first - margin, last + margin), values or [0.5], 0.08, height, top, left)
+    for lane, kind in enumerate(lanes):
+        colour, lift = MARK_COLOURS[kind], 6 + LANE * lane
+        plot.text((plot.xs[0], plot.ys[1]), kind, colour, (-6, 4 - lift), text_anchor="end")
+        for x in sorted({x for x, mark in marks if mark == kind}):
+            plot.line([(x, y) for y in plot.ys], Stroke(colour, "1 2", width=0.8))
+            plot.markers([(x, plot.ys[1])], Stroke(colour, marker="square"), 0.8, lift)
+    for lower, upper in zip(stretches("lower"), stretches("upper"), strict=True):
         plot.area([*lower, *reversed(upper)], fill=COLOURS["product"], fill_opacity=0.15)
-    for column, stroke in reversed(strokes.items()):
+    for column, stroke in reversed(RATE_STROKES.items()):
         for stretch in stretches(column):
             plot.line(stretch, stroke, column)
             plot.markers(stretch, stroke, 0.75 if len(places) <= 20 else 0.4)
-    shown = _spaced(dict(zip(places, ticks, strict=True)), room * (max(map(len, ticks)) + 1) / 12)
-    for x, tick in shown.items():
+    ticks = [_clipped(stop.name.removeprefix("Week of "), 11) for stop in stops]
+    room = (plot.xs[1] - plot.xs[0]) * (max(map(len, ticks)) + 1) / 44
+    for x, tick in _spaced(dict(zip(places, ticks, strict=True)), room).items():
         plot.x_tick(x, tick)
     return plot.markup()
+
+
+def _place_of(event: story.Event, history: story.History) -> float:
+    """Among releases, an event stands at the one that it came with, or just after."""
+    if not history.is_by_release:
+        return _days(event.at)
+    place = max(sum(stop.at <= event.at for stop in history.stops) - 1, 0)
+    return place + (0 if event.at.date() <= history.stops[place].at.date() else 0.4)
 
 
 def evidence(paths: Sequence[Sequence[Row]]) -> Markup:
@@ -196,13 +227,13 @@ def evidence(paths: Sequence[Sequence[Row]]) -> Markup:
 
 
 def _rate_plot(
-    xs: Point, rates: Sequence[float], headroom: float, height: int, top: int = 20
+    xs: Point, rates: Sequence[float], headroom: float, height: int, top: int, left: int = 44
 ) -> Plot:
     """At least six points tall, so that a trifle does not fill the picture."""
     span = max(max(rates) - min(rates), 0.06)
     middle = (min(rates) + max(rates)) / 2
     lowest, highest = middle - span * 0.58, middle + span * (0.5 + headroom)
-    plot = Plot(xs, (lowest, highest), height, top)
+    plot = Plot(xs, (lowest, highest), height, top, left)
     step = next((s for s in (2, 5, 10, 20) if 100 * (highest - lowest) / s <= 6), 50)
     for tick in range(0, 101, step):
         if lowest <= tick / 100 <= highest:
@@ -215,8 +246,17 @@ def _days(time: dt.date) -> float:
     return time.toordinal() + (time.hour / 24 if isinstance(time, dt.datetime) else 0)
 
 
-def _short(period_name: str) -> str:
-    return period_name.removeprefix("Week of ")
+def _side_names(split: Split, room: int) -> list[str]:
+    names = [str(split.earlier) if split.is_step else "Baseline", split.later]
+    names = [name.removeprefix("Week of ") for name in names]
+    return [_clipped(n, room) for n in names] if max(map(len, names)) <= room else ["Before", "After"]
+
+
+def _clipped(name: str, room: int) -> str:
+    """Names often differ only at their ends. XML has no place for control characters."""
+    name = "".join(c if c.isprintable() else "?" for c in name)
+    half = room // 2
+    return name if len(name) <= room else f"{name[: half - 1]}\N{HORIZONTAL ELLIPSIS}{name[-half:]}"
 
 
 def _label(plot: Plot, point: Point, text: str) -> None:

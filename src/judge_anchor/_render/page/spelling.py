@@ -42,3 +42,13 @@ def two_decimals(value: float | None) -> str:
 
 def p_value(value: float | None) -> str:
     return "<0.001" if value is not None and value < 0.001 else number(value, ".3f")
+
+
+def lead_and_rest(sentences: str) -> tuple[str, str]:
+    """The first sentence is set larger than the others."""
+    lead, *rest = re.split(r"(?<=\.) (?=[A-Z\d])", sentences, maxsplit=1)
+    return lead, "".join(rest)
+
+
+def is_figure(cell: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?[\d.,]*%?|\?", cell))

@@ -14,7 +14,7 @@ GRID = "#e4e7eb"
 PAPER = "#ffffff"
 # In points. A narrow chart keeps its text legible when a phone scales it down.
 WIDTH = 400
-LEFT, RIGHT, BOTTOM = 44, 10, 24
+RIGHT, BOTTOM = 10, 24
 FONT_SIZE = 11
 # Each is about 8 wide, and starts from its centre.
 MARKERS = {
@@ -38,9 +38,9 @@ class Stroke(NamedTuple):
 class Plot:
     """Takes points in the units of the data, and distances in those of the page."""
 
-    def __init__(self, xs: Point, ys: Point, height: int, top: int = 20) -> None:
+    def __init__(self, xs: Point, ys: Point, height: int, top: int = 20, left: int = 44) -> None:
         self.xs, self.ys = xs, ys
-        self._height, self._top = height, top
+        self._height, self._top, self._left = height, top, left
         self._svg = ElementTree.Element("svg", xmlns="http://www.w3.org/2000/svg")
         self._svg.attrib |= _attributes(
             viewBox=f"0 0 {WIDTH} {height}",
@@ -57,9 +57,9 @@ class Plot:
         look = {"stroke_width": stroke.width, "stroke_dasharray": stroke.dashes}
         self._add("path", name, d=self._path(points), fill="none", stroke=stroke.colour, **look)
 
-    def markers(self, points: Iterable[Point], stroke: Stroke, scale: float) -> None:
-        for point in points if stroke.marker else ():
-            place = "translate({:.2f} {:.2f})".format(*self._place(point))
+    def markers(self, points: Iterable[Point], stroke: Stroke, scale: float, lift: float = 0) -> None:
+        for x, y in map(self._place, points if stroke.marker else ()):
+            place = f"translate({x:.2f} {y - lift:.2f})"
             shape = "M0 0" + MARKERS[stroke.marker]
             self._add("path", d=shape, fill=stroke.colour, transform=f"{place} scale({scale})")
 
@@ -82,9 +82,9 @@ class Plot:
 
     def _place(self, point: Point) -> Point:
         (x, y), (first, last), (lowest, highest) = point, self.xs, self.ys
-        across = (x - first) / (last - first) * (WIDTH - LEFT - RIGHT)
+        across = (x - first) / (last - first) * (WIDTH - self._left - RIGHT)
         down = (highest - y) / (highest - lowest) * (self._height - self._top - BOTTOM)
-        return LEFT + across, self._top + down
+        return self._left + across, self._top + down
 
     def _path(self, points: Sequence[Point]) -> str:
         return "M" + " ".join("{:.2f},{:.2f}".format(*self._place(point)) for point in points)

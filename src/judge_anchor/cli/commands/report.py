@@ -28,6 +28,12 @@ from judge_anchor.cli.commands import with_location
     metavar="YYYY-MM-DD",
     help="The first day of the period to show things as of.  [default: the latest]",
 )
+@click.option(
+    "--since",
+    type=click.DateTime(["%Y-%m-%d"]),
+    metavar="YYYY-MM-DD",
+    help="A review from this day on: both rates, and what happened, on one timeline.",
+)
 @click.option("--app", multiple=True, help="Show only this app. Repeatable.")
 @click.option("--anchor-set", multiple=True, help="Show only this anchor set. Repeatable.")
 @click.option("--rubric", multiple=True, help="Show only this rubric. Repeatable.")

@@ -1,6 +1,5 @@
 // Without this script, the page shows every view and every row.
-const FOLDED_ROWS = 8;
-const FOLDED_CASES = 50;
+const FOLDED_ROWS = 5;
 const chooser = document.getElementById("view");
 const listings = document.querySelectorAll(".listing");
 const collator = new Intl.Collator(undefined, { numeric: true });
@@ -15,6 +14,14 @@ function save(name, type, text) {
   const href = URL.createObjectURL(new Blob([text], { type }));
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+// What a saved chart or table needs in order to stand alone: its title, its rubric and its sides.
+function namesOf(node) {
+  const title = node.dataset.title ?? node.closest("details, section").querySelector("h2, h3").textContent;
+  const about = node.closest("[data-about]")?.dataset.about ?? "";
+  const file = `${title} ${about}`.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 100).replace(/-$/, "");
+  return { title, about, file };
 }
 
 // A cell's text, and the small print under it.
@@ -44,6 +51,10 @@ function asCsv(table, rows) {
       column(`${name}, ${side}`, ([, interval]) => asNumber(interval.split(" to ")[place] ?? ""));
     return [column(name, ([text]) => asNumber(text)), ...(hasDetail ? ["lower", "upper"].map(end) : [])];
   });
+  const { title, about } = namesOf(table);
+  for (const [name, text] of Object.entries({ Table: title, About: about })) {
+    if (text) columns.push([asText(name), ...rows.map(() => asText(text))]);
+  }
   return "\ufeff" + columns[0].map((_, row) => columns.map((column) => column[row]).join() + "\r\n").join("");
 }
 
@@ -66,7 +77,7 @@ function addTools(table) {
   const filtered = element("p", { className: "note filtered" });
   const unfold = element("button");
   const download = element("button", {}, "Save as CSV");
-  let shown = kinds.length ? FOLDED_CASES : table.matches(".segment_rates") ? 30 : FOLDED_ROWS;
+  let shown = FOLDED_ROWS;
 
   function update() {
     const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
@@ -85,6 +96,7 @@ function addTools(table) {
   }
 
   for (const heading of table.tHead.rows[0].cells) heading.dataset.sortMethod = heading.matches(".n") ? "number" : "text";
+  [...table.tHead.rows[0].cells].forEach((heading, index) => table.style.setProperty(`--h${index + 1}`, `"${CSS.escape(heading.textContent)}"`));
   new Tablesort(table);
   table.addEventListener("afterSort", update);
   search.oninput = kind.oninput = segment.oninput = update;
@@ -95,16 +107,17 @@ function addTools(table) {
     first.tabIndex = -1;
     first.focus();
   };
-  download.onclick = () => save(`${table.classList[0]}.csv`, "text/csv", asCsv(table, rows().filter((row) => !row.hidden)));
-  if (kinds.length || rows().length > shown) {
+  download.onclick = () => save(`${namesOf(table).file}.csv`, "text/csv", asCsv(table, rows().filter((row) => !row.hidden)));
+  const tools = element("div", { className: "tools" }, unfold, download);
+  if (rows().length > shown) {
     const lists = [kinds.length && kind, segments.length > 1 && segments.length < rows().length && segment];
-    table.parentElement.before(element("div", { className: "tools" }, search, ...lists.filter(Boolean), count), filtered);
+    tools.append(search, ...lists.filter(Boolean), count);
   }
-  table.parentElement.after(element("div", { className: "tools" }, unfold, download));
+  table.parentElement.after(filtered, tools);
   update();
 }
 
-// The saved picture has a white ground, and the legend that the page shows beside it.
+// The saved picture has a white ground, its title above it, and its legend or caption below.
 function asSvg(figure) {
   const chart = figure.querySelector("[role=img] svg").cloneNode(true);
   const { width, height } = chart.viewBox.baseVal;
@@ -114,15 +127,22 @@ function asSvg(figure) {
     made.textContent = text;
     return made;
   };
-  const legend = (figure.matches(".trend") ? figure.parentElement : figure).querySelectorAll(".legend li");
-  legend.forEach((entry, line) => {
-    const y = height + 16 * line;
-    add("g", { transform: `translate(40 ${y})` }).append(entry.querySelector("svg").cloneNode(true));
-    add("text", { x: 82, y: y + 10, style: "font: 11px sans-serif" }, partsOf(entry.querySelector("span"))[0]);
-  });
-  const total = height + 16 * legend.length + 4;
-  chart.prepend(add("rect", { width, height: total, fill: "white" }));
-  chart.setAttribute("viewBox", `0 0 ${width} ${total}`);
+  const linesOf = (text, length) => text.replace(/\s+/g, " ").trim().match(new RegExp(`\\S.{0,${length}}(?= |$)|\\S{1,${length}}`, "gu")) ?? [];
+  const { title, about } = namesOf(figure);
+  const above = [...linesOf(title, 48).map((line) => [line, 13, "bold"]), ...linesOf(about, 62).map((line) => [line, 11, "normal"])];
+  const top = -16 * above.length - 8;
+  above.forEach(([line, size, weight], place) => add("text", { x: 8, y: top + 18 + 16 * place, "font-size": size, "font-weight": weight }, line));
+  let bottom = height + 4;
+  for (const entry of figure.querySelectorAll(".legend li")) {
+    add("g", { transform: `translate(8 ${bottom})` }).append(entry.querySelector("svg").cloneNode(true));
+    add("text", { x: 50, y: bottom + 10, "font-size": 9 }, entry.querySelector("span").textContent);
+    bottom += 16;
+  }
+  const caption = [...figure.querySelector("figcaption").childNodes].filter((node) => node.tagName !== "UL");
+  for (const line of linesOf(caption.map((node) => node.textContent).join(""), 84)) add("text", { x: 8, y: (bottom += 12) - 3, "font-size": 9 }, line);
+  const total = bottom + 4 - top;
+  chart.prepend(add("rect", { y: top, width, height: total, fill: "white" }));
+  chart.setAttribute("viewBox", `0 ${top} ${width} ${total}`);
   chart.setAttribute("height", `${total}pt`);
   return new XMLSerializer().serializeToString(chart);
 }
@@ -133,22 +153,6 @@ function stackTables() {
   for (const table of tooWide) table.classList.add("stacked");
 }
 
-// The address holds the view, so a link to a section moves the focus and leaves the address alone.
-function listSections() {
-  const links = [...document.querySelectorAll("main h2")].filter((heading) => heading.offsetParent).map((heading) => {
-    heading.tabIndex = -1;
-    const onclick = (event) => {
-      event.preventDefault();
-      heading.focus({ preventScroll: true });
-      heading.scrollIntoView();
-    };
-    return element("a", { href: location.hash || "#", onclick }, heading.textContent);
-  });
-  const sections = document.querySelector("nav.sections");
-  sections.replaceChildren(...links);
-  sections.hidden = false;
-}
-
 function showView() {
   if (chooser) {
     const wanted = location.hash.slice(1);
@@ -157,13 +161,13 @@ function showView() {
       part.hidden = !part.dataset.views.split(" ").includes(chooser.value);
     }
   }
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${chooser?.value}` ? "page" : null;
   stackTables();
-  listSections();
 }
 
 document.querySelectorAll("table").forEach(addTools);
 for (const figure of document.querySelectorAll("figure")) {
-  const onclick = () => save(`${figure.className}.svg`, "image/svg+xml", asSvg(figure));
+  const onclick = () => save(`${namesOf(figure).file}.svg`, "image/svg+xml", asSvg(figure));
   figure.append(element("div", { className: "tools" }, element("button", { onclick }, "Save as SVG")));
 }
 if (chooser) {
@@ -175,5 +179,6 @@ if (chooser) {
   });
 }
 addEventListener("resize", stackTables);
+addEventListener("toggle", stackTables, true);
 matchMedia("print").addEventListener("change", stackTables);
 showView();

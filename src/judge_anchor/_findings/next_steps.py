@@ -1,0 +1,111 @@
+"""What the reader of a page should do about one finding. The first step is the one to take now."""
+
+from judge_anchor._findings import cases, people
+from judge_anchor._findings.advice import Advice, Step
+from judge_anchor._findings.alarms import Alarm
+from judge_anchor._findings.comparison import Compared
+from judge_anchor._findings.overview import OpenAlarm, Overview
+from judge_anchor._findings.reading import Reader
+from judge_anchor._findings.splits import Split
+from judge_anchor._findings.wins import Win
+
+MORE_CASES = "Run more test cases on both sides"
+
+
+def for_finding(reader: Reader, overview: Overview, split: Split, has_text: bool) -> list[Step]:
+    advice, alarms = reader.advice, overview.alarms_of(split)
+    if reader.end:
+        return [Step("To see how things stand today:", advice.command("status"))]
+    if isinstance(split, Win):
+        text = "To hold a build to these verdicts:"
+        if split.decision == "undecided":
+            text = "Add the verdicts that are missing, in both orders, and compare again:"
+        return [Step(text, compare_command(advice, split))]
+    settling = advice.for_answer(split.row)
+    answering = [step for alarm in alarms for step in for_alarm(advice, alarm, alarms)]
+    if answering and not all(isinstance(alarm.source, Alarm) for alarm in alarms):
+        steps = answering
+    elif split.decision == "pass":
+        steps = answering or settling
+    else:
+        steps = [*(settling or _for_decision(reader, split, has_text)), *answering]
+    if alarms:
+        rows = [r for a in overview.alarms if a.source.row.get("verdict", "") is not None for r in a.source.rows]
+        steps += advice.for_all_alarms(rows) if rows else []
+    unique: dict[str, Step] = {}
+    for step in steps or _for_a_pass(reader, split):
+        unique.setdefault(step.code.partition(" --output")[0], step)
+    return list(unique.values())
+
+
+def for_alarm(advice: Advice, alarm: OpenAlarm, beside: list[OpenAlarm]) -> list[Step]:
+    """`beside` are all the alarms of its rubric."""
+    source = alarm.source
+    if isinstance(source, Alarm):
+        verdicts = [other.source.row.get("verdict") for other in beside]
+        return advice.for_verdict(source.rows, "judge" not in verdicts)
+    text = "Roll the release back, which closes its alarm. Or accept the loss:"
+    return [Step(text, advice.command("acknowledge", "product_accepted"))]
+
+
+def compare_command(advice: Advice, split: Split) -> str:
+    """It names both sides, so it decides what the page shows whatever was loaded last."""
+    app = [] if split.row["app"] == "default" else ["--app", split.row["app"]]
+    return advice.command("compare", split.later, "--against", str(split.earlier), *app)
+
+
+def _for_decision(reader: Reader, split: Split, has_text: bool) -> list[Step]:
+    advice, row = reader.advice, split.row
+    if split.is_lacking:
+        return [Step(f"Score {split.later} on this rubric too, load that, and run:", advice.rebuild)]
+    if row["observed_rate"] is None:
+        text = "No answer of the judge could be read. Mend the scores or their scale, and run:"
+        return [Step(text, advice.rebuild)]
+    if split.decision == "fail":
+        is_listed = row["evidence"] == "replay" or (
+            row.get("basis") == "release"
+            and cases.read_breaks(reader, cases.of_release(reader, row)).broken_count
+        )
+        if not is_listed:
+            return [Step("Find what changed in the segments that lost most. They are below.", "")]
+        if has_text:
+            return [Step("Read the cases that broke. They are below, with both answers.", "")]
+        text = "Read the cases that broke. They are below, and this adds both answers:"
+        return [Step(text, advice.report("--include-text"))]
+    if row["finding"] == "disputed":
+        return [Step("Have people label more of both sides:", advice.label_sheet)]
+    if row["cases_needed"] and not row["missing_case_count"]:
+        if not split.is_paired:
+            return [Step("Wait for more scores, load them, and run:", advice.rebuild)]
+        text = f"{MORE_CASES}. To weigh more cases against more repeats:"
+        return [Step(text, advice.command("plan", "--detect", "0.1"))]
+    return [Step("Score both sides on the same inputs, load that, and run:", advice.rebuild)]
+
+
+def _for_a_pass(reader: Reader, split: Split) -> list[Step]:
+    advice, basis = reader.advice, split.row.get("basis")
+    if split.earlier is None:
+        return [Step(f"Load another {basis} with scores for this rubric, and run:", advice.rebuild)]
+    if split.is_shown("judge") and reader.has("label_queue"):
+        if labels := people.waiting_labels(reader):
+            return labels
+    if basis == "release":
+        text = "Nothing needs fixing. To hold a build to this decision:"
+        return [Step(text, compare_command(advice, split))]
+    return [Step("Nothing needs fixing. To watch for alarms:", advice.command("status"))]
+
+
+def for_comparison(compared: Compared) -> list[Step]:
+    """It may be of files that no folder holds, so there need not be a command."""
+    if len(compared.candidates) > 1 and any(step["is_contender"] for step in compared.steps):
+        text = "Choose among the contenders, by the cases below."
+        return [Step(text, ""), *compared.next_steps]
+    if compared.next_steps:
+        return compared.next_steps
+    if compared.decision == "fail":
+        return [Step("Find what got worse, starting with the rows below.", "")]
+    if compared.decision == "pass":
+        return [Step("Nothing needs fixing.", "")]
+    if compared.gate == "too_few_cases":
+        return [Step(f"{MORE_CASES}, and compare again.", "")]
+    return [Step("Score both sides on the same test cases and rubrics, and compare again.", "")]
