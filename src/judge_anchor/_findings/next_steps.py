@@ -29,9 +29,10 @@ def for_finding(reader: Reader, overview: Overview, split: Split, has_text: bool
         steps = answering or settling
     else:
         steps = [*(settling or _for_decision(reader, split, has_text)), *answering]
-    if alarms:
-        rows = [r for a in overview.alarms if a.source.row.get("verdict", "") is not None for r in a.source.rows]
-        steps += advice.for_all_alarms(rows) if rows else []
+    # A set that was tampered with has no verdict, and cannot be acknowledged.
+    rows = [row for one in overview.alarms for row in one.source.rows if row.get("verdict", True)]
+    if alarms and rows:
+        steps = [*steps, *advice.for_all_alarms(rows)]
     unique: dict[str, Step] = {}
     for step in steps or _for_a_pass(reader, split):
         unique.setdefault(step.code.partition(" --output")[0], step)
@@ -50,14 +51,35 @@ def for_alarm(advice: Advice, alarm: OpenAlarm, beside: list[OpenAlarm]) -> list
 
 def compare_command(advice: Advice, split: Split) -> str:
     """It names both sides, so it decides what the page shows whatever was loaded last."""
-    app = [] if split.row["app"] == "default" else ["--app", split.row["app"]]
-    return advice.command("compare", split.later, "--against", str(split.earlier), *app)
+    return _compare(advice, split.row["app"], [split.later], str(split.earlier))
+
+
+def _compare(advice: Advice, app: str, candidates: list[str], base: str) -> str:
+    of_app = [] if app == "default" else ["--app", app]
+    return advice.command("compare", *candidates, "--against", base, *of_app)
+
+
+def first_step(overview: Overview, advice: Advice) -> Step | None:
+    """For the terminal, where a ranking, pairwise verdicts or a live release's alarm lead."""
+    for lead in overview.leads[:1]:
+        text = "Next, to fail a build on a loss:"
+        if isinstance(lead, Compared):
+            app, base, _ = lead.pairs[0]
+            return Step(text, _compare(advice, app, lead.candidates, base))
+        if isinstance(lead, Win):
+            return Step(text, compare_command(advice, lead))
+        for alarm in overview.alarms_of(lead):
+            if not isinstance(alarm.source, Alarm):
+                return for_alarm(advice, alarm, [])[0]
+    return None
 
 
 def _for_decision(reader: Reader, split: Split, has_text: bool) -> list[Step]:
     advice, row = reader.advice, split.row
     if split.is_lacking:
-        return [Step(f"Score {split.later} on this rubric too, load that, and run:", advice.rebuild)]
+        return [
+            Step(f"Score {split.later} on this rubric too, load that, and run:", advice.rebuild)
+        ]
     if row["observed_rate"] is None:
         text = "No answer of the judge could be read. Mend the scores or their scale, and run:"
         return [Step(text, advice.rebuild)]
@@ -86,9 +108,8 @@ def _for_a_pass(reader: Reader, split: Split) -> list[Step]:
     advice, basis = reader.advice, split.row.get("basis")
     if split.earlier is None:
         return [Step(f"Load another {basis} with scores for this rubric, and run:", advice.rebuild)]
-    if split.is_shown("judge") and reader.has("label_queue"):
-        if labels := people.waiting_labels(reader):
-            return labels
+    if split.is_shown("judge") and (labels := people.waiting_labels(reader)):
+        return labels
     if basis == "release":
         text = "Nothing needs fixing. To hold a build to this decision:"
         return [Step(text, compare_command(advice, split))]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from judge_anchor._engine.warehouse import Row, Warehouse
 from judge_anchor._findings.advice import Advice, Step
 from judge_anchor._findings.answer import Answer
+from judge_anchor._findings.next_steps import compare_command, first_step
 from judge_anchor._read.inputs import SCORES
 from judge_anchor._store import schema
 from judge_anchor._store.loading import labels
@@ -81,11 +82,10 @@ def next_step(answer: Answer, advice: Advice, is_demo: bool) -> Step:
             "or load an export:",
             advice.command("restore", "--repair", "FOLDER"),
         )
+    if step := first_step(answer.overview, advice):
+        return step
     if answer.releases:
         return _next_release_step(answer, advice)
-    if not (answer.sets or answer.steps) and answer.remarks:
-        text = "Next, to fail a build on a loss:"
-        return Step(text, advice.command("compare", "--against", "BASE"))
     if answer.series and any(split.row["finding"] in ("rose", "fell") for split in answer.leads):
         text = "Next, write out the anchors' inputs for the product to answer again:"
         return Step(text, advice.command("replay", "--output", "replay.csv"))
@@ -122,7 +122,8 @@ def _next_release_step(answer: Answer, advice: Advice) -> Step:
             )
     if checking := advice.for_gain([step.row for step in answer.releases]):
         return checking[0]
-    if any(step.earlier for step in answer.releases):
-        text = "Next, to see the cases that broke, or to fail a build on a loss:"
-        return Step(text, advice.command("compare"))
+    for step in answer.overview.findings:
+        if step.earlier and step.row.get("basis") == "release":
+            text = "Next, to see the cases that broke, or to fail a build on a loss:"
+            return Step(text, compare_command(advice, step))
     return Step("Next, load another release:", advice.run("FILE --release NAME"))

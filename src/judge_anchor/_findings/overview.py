@@ -1,4 +1,4 @@
-"""What an answer opens with, the most urgent first. The page, the terminal and the gist share it."""
+"""What an answer opens with, the most urgent first. Every rendering of it shares this."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -82,16 +82,17 @@ def read_overview(reader: Reader) -> Overview:
     rates = {_series(s): s for _, s in scores if s.row["metric"] == "pass_rate"}
     findings: list[Split] = []
     others: list[Split] = []
-    for standing, split in sorted(scores, key=lambda s: (_urgency(s[1], alarmed), s[0], s[1].order)):
+    for standing, split in sorted(
+        scores, key=lambda s: (_urgency(s[1], alarmed), s[0], s[1].order)
+    ):
         is_best = standing == best[split.rubric]
         if standing in (PERIOD_BEFORE, NO_BASE) and not is_best:
             continue
         is_said = is_best or (standing == ANCHOR_SET and split.decision != "pass")
         if standing == OLDER_RELEASE and split.row["app"] in current:
             is_said = False
-        (findings if is_said and not _repeats(split, rates.get(_series(split))) else others).append(
-            split
-        )
+        is_said = is_said and not _repeats(split, rates.get(_series(split)))
+        (findings if is_said else others).append(split)
     return Overview(
         open_alarms,
         rankings,

@@ -125,7 +125,9 @@ def read_evidence(project: Project, compared: Compared, has_files: bool = False)
 
 def _cases_of(reader: Reader, contenders: list[Split]) -> tuple[Listing, Listing]:
     names = [reader.warehouse.literal(split.later) for split in contenders]
-    where = f"{reader.matching(contenders[0].row, 'app', 'rubric')} and release in ({', '.join(names)})"
+    where = (
+        f"{reader.matching(contenders[0].row, 'app', 'rubric')} and release in ({', '.join(names)})"
+    )
     order = "abs(2 * pass_count - trial_count), case_id, release"
     flaky = reader.first("case_results", f"{where} and stability = 'flaky'", order, CASES_SHOWN)
     counts = ", ".join(

@@ -73,8 +73,8 @@ def _panel(reader: Reader, members: list[Row]) -> str:
     )
     first = members[0]
     return (
-        f"{rubric_name(first)} in {reader.name_of(first)} was scored by a panel: {shifts}. They all agree "
-        f"on {percent(first['agreement_rate'])} of the outputs."
+        f"{rubric_name(first)} in {reader.name_of(first)} was scored by a panel: {shifts}. "
+        f"They all agree on {percent(first['agreement_rate'])} of the outputs."
     )
 
 

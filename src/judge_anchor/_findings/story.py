@@ -129,7 +129,9 @@ def _series(reader: Reader, key: Row) -> tuple[bool, Listing]:
 
 def _stop(reader: Reader, row: Row) -> Stop:
     is_step = "basis" in row
-    reported, name = ("observed_rate", "trend_rate") if is_step else ("raw_rate", "judge_adjusted_rate")
+    reported, name = (
+        ("observed_rate", "trend_rate") if is_step else ("raw_rate", "judge_adjusted_rate")
+    )
     if row.get("basis") == "release":
         at, label = row["started_at"], row["label"]
     else:

@@ -19,8 +19,8 @@ SERIES = ("app", "rubric", "metric")
 
 
 class View(NamedTuple):
-    """`key` is a row of changes, or names an anchor set. `steps` are its periods or releases, newest
-    first. An anchor set that has no later scores yet has no `split`."""
+    """`key` is a row of changes, or names an anchor set. `steps` are its periods or releases,
+    newest first. An anchor set that has no later scores yet has no `split`."""
 
     key: Row
     split: Split | None

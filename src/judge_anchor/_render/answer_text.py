@@ -69,7 +69,9 @@ def _table(splits: list[Split], measures: list[Split], alpha: float) -> str:
     if len(splits) == 1 and not measures and splits[0].row["total_shift"] is not None:
         return _causes(splits[0], alpha)
     every = splits + measures
-    rows = [["rubric", "of", "before", "after", *PARTS[1:], f"{confidence(alpha)} interval", "finding"]]
+    rows = [
+        ["rubric", "of", "before", "after", *PARTS[1:], f"{confidence(alpha)} interval", "finding"]
+    ]
     for split in every:
         levels = map(split.level, (split.earlier_rate, split.row["observed_rate"]))
         shifts = (split.shift(split.part(part)) for part in PARTS[1:])
@@ -93,7 +95,9 @@ def _causes(split: Split, alpha: float) -> str:
     lines = [f"  {'':8}{'points':>7}   {confidence(alpha)} interval"]
     for part in split.parts:
         shift = f"{part}_shift"
-        lines.append(f"  {part:8}{points(row[shift]):>7}   {split.bounds(shift):18}{meanings[part]}")
+        lines.append(
+            f"  {part:8}{points(row[shift]):>7}   {split.bounds(shift):18}{meanings[part]}"
+        )
     return "\n".join(lines)
 
 

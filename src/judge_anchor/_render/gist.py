@@ -88,5 +88,7 @@ def _evidence(reader: Reader, split: Split) -> Iterator[str | None]:
             ids = [c["case_id"] or c["cluster_id"] for c in breaks.worst[: breaks.broken_count]]
             yield f"Broken: {first_few(ids, breaks.broken_count, name)}."
     yield from views.judges_of(reader, row).headlines(name)
-    for rate in [one for one in views.human_rates(reader, row).rows if one["human_rate"] is not None][:1]:
+    for rate in [
+        one for one in views.human_rates(reader, row).rows if one["human_rate"] is not None
+    ][:1]:
         yield people.headline(rate | {"label": reader.name_of(rate)}, name)

@@ -41,4 +41,4 @@ def write_report(path: Path, report: str) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(report, encoding="utf-8")
     except OSError as error:
-        raise BadInput(f"Cannot write {path}: {error.strerror}. Name another --output.") from error
+        raise BadInput(f"Cannot write {path}: {error.strerror}. Name another file.") from error

@@ -11,7 +11,9 @@ from judge_anchor._engine.opening import find_folder
 from judge_anchor._findings import advice, comparing, planning
 from judge_anchor._findings.comparison import MAX_MISSING, Limits
 from judge_anchor._findings.options import as_options
+from judge_anchor._findings.ranking import read_evidence
 from judge_anchor._render import terminal
+from judge_anchor._render.report import write_comparison
 from judge_anchor._results import Comparison, Told
 from judge_anchor._store.folder import PROJECT
 from judge_anchor.api.arguments import (
@@ -42,6 +44,7 @@ def compare(
     labels: Data | None = None,
     preferences: Data | None = None,
     config: File | Mapping[str, Any] | None = None,
+    report: File | None = None,
     dir: File = ".",
     **options: Any,
 ) -> Comparison:
@@ -50,14 +53,16 @@ def compare(
     Each is a release's name, a file or a DataFrame, and a dict gives candidates their names. Files
     need no folder, and are read with `run`'s arguments. `limits` gates measures, each by how much
     worse it may get in its unit. `randomised` says that live traffic was split at random. `labels`
-    are people's, for the answers in the files."""
+    are people's, for the answers in the files. `report` is where to write the page."""
     allowed = Limits(tolerance, max_missing, limits or {}, segment_tolerance, randomised)
     inputs: dict[str, Any] = {"labels": labels, "preferences": preferences, "config": config}
     with opened_sides(release, against, dir=dir, **inputs, **options) as sides:
         asked = sides.project, sides.candidates
-        if not sides.has_files:
-            return Comparison(**vars(comparing.compare(*asked, sides.base, allowed, app)))
-        compared = comparing.compare_loaded(*asked, str(sides.base), allowed, app, sides.notes)
+        if sides.has_files:
+            compared = comparing.compare_loaded(*asked, str(sides.base), allowed, app, sides.notes)
+        else:
+            compared = comparing.compare(*asked, sides.base, allowed, app)
+        evidence = read_evidence(sides.project, compared, sides.has_files) if report else None
     if sides.paths is not None:
         reading = [*as_options({"app": app}), *sides.reading]
         typed: dict[str, Any] = {"tolerance": tolerance or None, "limits": limits}
@@ -68,6 +73,8 @@ def compare(
         )
         steps = steps or advice.for_gain_in_files(compared.steps, sides.paths, reading)
         compared = dataclasses.replace(compared, next_steps=steps)
+    if report and evidence:
+        write_comparison(path_of(report), compared, evidence)
     return Comparison(**vars(compared))
 
 

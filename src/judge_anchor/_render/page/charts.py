@@ -154,7 +154,8 @@ def timeline(history: story.History) -> Markup:
     marks = [
         (_place_of(event, history), event.mark)
         for event in history.events
-        if event.mark in MARK_COLOURS and not (history.is_by_release and event.mark == story.RELEASE)
+        if event.mark in MARK_COLOURS
+        and not (history.is_by_release and event.mark == story.RELEASE)
     ]
     lanes = [kind for kind in reversed(MARK_COLOURS) if any(mark == kind for _, mark in marks)]
 
@@ -164,9 +165,13 @@ def timeline(history: story.History) -> Markup:
             return getattr(stop, column) is not None, None if column == "reported" else stop.line
 
         groups = itertools.groupby(zip(places, stops, strict=True), line)
-        return [[(x, getattr(s, column)) for x, s in own] for (is_known, _), own in groups if is_known]
+        return [
+            [(x, getattr(s, column)) for x, s in own] for (is_known, _), own in groups if is_known
+        ]
 
-    values = [y for c in ("reported", "comparable", "lower", "upper") for s in stretches(c) for _, y in s]
+    values = [
+        y for c in ("reported", "comparable", "lower", "upper") for s in stretches(c) for _, y in s
+    ]
     first, last = places[0], max([places[-1], *(x for x, _ in marks)])
     margin = max((last - first) * 0.12, 0.5)
     top, left = 8 + LANE * len(lanes), 90 if lanes else 44
@@ -249,7 +254,9 @@ def _days(time: dt.date) -> float:
 def _side_names(split: Split, room: int) -> list[str]:
     names = [str(split.earlier) if split.is_step else "Baseline", split.later]
     names = [name.removeprefix("Week of ") for name in names]
-    return [_clipped(n, room) for n in names] if max(map(len, names)) <= room else ["Before", "After"]
+    return (
+        [_clipped(n, room) for n in names] if max(map(len, names)) <= room else ["Before", "After"]
+    )
 
 
 def _clipped(name: str, room: int) -> str:

@@ -13,7 +13,16 @@ from markupsafe import Markup, escape
 
 from judge_anchor import _wording as wording
 from judge_anchor._engine.warehouse import Row
-from judge_anchor._findings import alarms, cases, monitors, next_steps, ranking, repeats, splits, views
+from judge_anchor._findings import (
+    alarms,
+    cases,
+    monitors,
+    next_steps,
+    ranking,
+    repeats,
+    splits,
+    views,
+)
 from judge_anchor._findings.answer import Answer
 from judge_anchor._findings.comparison import Compared
 from judge_anchor._findings.overview import Overview, read_overview
@@ -201,7 +210,9 @@ def _ranking_chapter(
 ) -> Chapter:
     scores = [split for split in compared.splits if not split.unit]
     rubrics = list(dict.fromkeys(splits.rubric_name(split.row, _short) for split in scores))
-    about = ", ".join(filter(None, [wording.first_few(rubrics, len(rubrics)), compared.sides(_short)]))
+    about = ", ".join(
+        filter(None, [wording.first_few(rubrics, len(rubrics)), compared.sides(_short)])
+    )
     entry = Entry(number, about, compared)
     main = templates.get_template("ranking.html.jinja").render(
         entry=entry,
@@ -234,9 +245,7 @@ class _CaseLists:
     def fill(self, page: str) -> str:
         """Short lists go first, and leave what they do not need to the long ones."""
         room = PAGE_BYTES - len(page.encode())
-        numbers = sorted(
-            map(int, PLACE.findall(page)), key=lambda n: len(self._asked[n][1].rows)
-        )
+        numbers = sorted(map(int, PLACE.findall(page)), key=lambda n: len(self._asked[n][1].rows))
         filled = {}
         for done, number in enumerate(numbers):
             filled[number] = self._list(*self._asked[number], room // (len(numbers) - done))

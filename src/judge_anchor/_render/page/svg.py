@@ -57,7 +57,9 @@ class Plot:
         look = {"stroke_width": stroke.width, "stroke_dasharray": stroke.dashes}
         self._add("path", name, d=self._path(points), fill="none", stroke=stroke.colour, **look)
 
-    def markers(self, points: Iterable[Point], stroke: Stroke, scale: float, lift: float = 0) -> None:
+    def markers(
+        self, points: Iterable[Point], stroke: Stroke, scale: float, lift: float = 0
+    ) -> None:
         for x, y in map(self._place, points if stroke.marker else ()):
             place = f"translate({x:.2f} {y - lift:.2f})"
             shape = "M0 0" + MARKERS[stroke.marker]

@@ -38,6 +38,7 @@ from judge_anchor.cli.reading import amounts, reads_files
     callback=amounts,
     help="Fail when a measure gets worse by more than this, in its unit. Repeatable.",
 )
+@click.option("--report", metavar="FILE", help="Also write it as one HTML page.")
 @click.option("--labels", multiple=True, metavar="FILE", help="People's labels, with files.")
 @click.option("--preferences", multiple=True, metavar="FILE", help="Pairwise verdicts.")
 @reads_files
