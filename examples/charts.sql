@@ -3,7 +3,7 @@
 -- The answer and the waterfall.
 -- Start at baseline_rate, and add the shifts in order to arrive at observed_rate.
 select
-    summary, evidence, finding, baseline_rate,
+    decision, headline, evidence, finding, baseline_rate,
     judge_shift, judge_shift_lower, judge_shift_upper,
     mix_shift, mix_shift_lower, mix_shift_upper,
     product_shift, product_shift_lower, product_shift_upper,
@@ -13,8 +13,9 @@ where anchor_set = 'jan_2026' and rubric = 'overall' and metric = 'pass_rate'
     and period_start = date '2026-05-01';
 
 -- Steps and the trend.
--- Chart trend_rate by step_number, with one line for each trend_start. Use basis = 'release' for releases.
-select label, observed_rate, judge_shift, mix_shift, product_shift, trend_rate, trend_start, status
+-- Chart trend_rate by step_number, with one line for each trend_start: rates on two lines cannot be compared,
+-- so never join them. Use basis = 'release' for releases.
+select step_number, label, observed_rate, judge_shift, mix_shift, product_shift, trend_rate, trend_start, status
 from judge_anchor__changes
 where basis = 'period' and rubric = 'overall' and metric = 'pass_rate'
 order by step_number;
@@ -43,7 +44,7 @@ from judge_anchor__closer_judges
 where rubric = 'overall';
 
 -- Where the judge moved.
--- Mark the rows with is_driver. The others may be chance.
+-- Show only the rows with is_driver. The others may be chance.
 select run_id, attribute, value, pair_count, shift, shift_lower, shift_upper, is_driver
 from judge_anchor__flip_drivers
 where anchor_set = 'jan_2026' and rubric = 'overall' and metric = 'pass_rate'

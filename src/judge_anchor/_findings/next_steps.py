@@ -9,6 +9,8 @@ from judge_anchor._findings.reading import Reader
 from judge_anchor._findings.splits import Split
 from judge_anchor._findings.wins import Win
 
+# The findings that only a replay or a re-score settles.
+UNSETTLED = ("fell", "same_answers")
 MORE_CASES = "Run more test cases on both sides"
 
 
@@ -28,7 +30,12 @@ def for_finding(reader: Reader, overview: Overview, split: Split, has_text: bool
     elif split.decision == "pass":
         steps = answering or settling
     else:
-        steps = [*(settling or _for_decision(reader, split, has_text)), *answering]
+        # That the judge is only assumed unchanged is seldom what the decision turns on.
+        is_aside = (
+            split.row["status"] == "judge_unverified" and split.row["finding"] not in UNSETTLED
+        )
+        own = _for_decision(reader, split, has_text) if is_aside or not settling else []
+        steps = [*own, *settling, *answering]
     # A set that was tampered with has no verdict, and cannot be acknowledged.
     rows = [row for one in overview.alarms for row in one.source.rows if row.get("verdict", True)]
     if alarms and rows:

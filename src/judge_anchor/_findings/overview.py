@@ -28,13 +28,13 @@ class OpenAlarm(NamedTuple):
         return self.source.row["app"], self.source.row["rubric"]
 
     def text(self, quote: Quote = str) -> str:
-        row, said = self.source.row, self.source.headline(quote)
-        if isinstance(self.source, ReleaseAlarm):
-            said = said.removesuffix(quoted_headline(row, quote)).rstrip()
-            return f"{self.source.title(quote)}. {said}"
-        if row["verdict"] is None:
+        source, row = self.source, self.source.row
+        name, said = rubric_name(row, quote), source.headline(quote)
+        if isinstance(source, ReleaseAlarm):
+            name, said = source.title(quote), said.removesuffix(quoted_headline(row, quote))
+        elif row["verdict"] is None:
             said = f"Alarm: the anchors of {quote(row['anchor_set'])} are not as they were frozen."
-        return f"{rubric_name(row, quote)}. {said}"
+        return f"Alarm on {name}{said.removeprefix('Alarm').rstrip()}"
 
 
 @dataclass(frozen=True)

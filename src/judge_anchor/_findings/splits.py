@@ -37,6 +37,7 @@ FINDINGS = {
 }
 CHANGES = ("better", "worse", "rose", "fell")
 OR_ITS_INPUTS = "the product changed, or its inputs did"
+REPLAY_TELLS = "A replay of the inputs of the anchors tells which."
 PART_NAMES = {
     "judge": "Judge",
     "mix": "Questions",
@@ -100,8 +101,9 @@ class Split:
 
     @property
     def caveats(self) -> str:
-        """What the summary says after the headline."""
-        return str(self.row["summary"].partition(self.row["headline"])[2].strip())
+        """What the summary says after the headline, but for what the next step says."""
+        rest: str = self.row["summary"].partition(self.row["headline"])[2]
+        return " ".join(rest.replace(REPLAY_TELLS, "").split())
 
     @property
     def is_side_by_side(self) -> bool:
@@ -161,6 +163,8 @@ class Split:
             return "higher" if self.row["product_shift"] > 0 else "lower"
         if self.decision == "fail" and self.row["finding"] not in ("worse", "fell", "same_answers"):
             return "loss in a segment"
+        if self.decision == "undecided" and FINDINGS[self.row["finding"]][0] != Urgency.UNSURE:
+            return "not enough to tell"
         return "no change shown" if self.unit else FINDINGS[self.row["finding"]][1]
 
     @property
@@ -191,6 +195,8 @@ class Split:
     @property
     def has_few_shared_cases(self) -> bool:
         """Then `product_shift` mostly holds one set of cases against another."""
+        if self.row["finding"] == "changed_inputs":
+            return True
         return self.row["evidence"] == "segments" and bool(self.row["shared_case_count"])
 
     @property

@@ -70,13 +70,15 @@ def _table(splits: list[Split], measures: list[Split], alpha: float) -> str:
         return _causes(splits[0], alpha)
     every = splits + measures
     rows = [
-        ["rubric", "of", "before", "after", *PARTS[1:], f"{confidence(alpha)} interval", "finding"]
+        ["rubric", "of", "before", "after", *PARTS[1:], f"{confidence(alpha)} interval", "decision"]
     ]
     for split in every:
         levels = map(split.level, (split.earlier_rate, split.row["observed_rate"]))
-        shifts = (split.shift(split.part(part)) for part in PARTS[1:])
+        shifts = [split.shift(split.part(part)) for part in PARTS[1:]]
+        if split.unit:
+            shifts[:2] = "", ""
         bounds = "" if split.has_few_shared_cases else split.bounds("product_shift")
-        rows.append([split.subject(), split.sides(), *levels, *shifts, bounds, split.label])
+        rows.append([split.subject(), split.sides(), *levels, *shifts, bounds, _decision(split)])
     idle = [1] if len({split.sides() for split in every}) == 1 else []
     if all(split.earlier is None for split in every):
         idle += [2, 4, 5, 6, 7, 8]
@@ -84,6 +86,11 @@ def _table(splits: list[Split], measures: list[Split], alpha: float) -> str:
         idle += [4, 5]
     kept = [[cell for place, cell in enumerate(row) if place not in idle] for row in rows]
     return aligned(kept) if every else ""
+
+
+def _decision(split: Split) -> str:
+    """A measure is not decided on, unless `compare` is given its limit."""
+    return split.label if split.unit else f"{split.decision}, {split.label}"
 
 
 def _causes(split: Split, alpha: float) -> str:

@@ -102,7 +102,7 @@ def test_dataframes_give_each_mart_and_the_answer(story):
     assert "r3" not in story.first.changes.label.tolist()
     assert "product_shift" in story.first.attribution
     said = " ".join(repr(story.first).split())
-    for words in ("76.9% in r1 to 25.0% in r2", "Read as rubrics: solved, toxic"):
+    for words in ("76.9% 25.0%", "Read as rubrics: solved, toxic"):
         assert words in said
     for page in (story.first._repr_html_(), (story.folder / "report.html").read_text()):
         assert "<svg" in page

@@ -52,14 +52,13 @@ def test_the_demo_prints_the_worked_example(tmp_path):
     done = run_cli("demo", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     for expected in [
-        "+11.3 points = judge +8.0, mix +2.3, product +1.0",
+        "May 2026 against jan_2026: pass. The judge made 8 of the 11 points.",
         "judge +8.0 +3.7 to +12.3",
-        "34 flipped from fail to pass, and 10 from pass to fail",
-        "The product's +1.0 points may be noise",
-        "Input problems: none.",
+        "total +11.3 +5.4 to +17.2 the reported number, from 68.0% to 79.3%",
         "Report: judge-anchor-demo/report.html",
     ]:
         assert expected in words(done.stdout)
+    assert (done.stdout.count("+8.0"), "2026-05-01" in done.stdout) == (1, False)
     assert [path.name for path in tmp_path.iterdir()] == ["judge-anchor-demo"]
     assert "+11.3" in (tmp_path / "judge-anchor-demo" / "report.html").read_text()
 
@@ -73,11 +72,11 @@ def test_the_drift_demo_replaces_an_earlier_one_and_prints_the_verdicts(tmp_path
     (tmp_path / "warehouse.duckdb").write_text("left by an earlier demo")
     done = run_cli("demo", "--scenario", "drift", "--dir", tmp_path)
     assert done.returncode == 0, done.stderr
-    for verdict in ("judge: access, billing", "both: shipping"):
-        assert verdict in done.stdout
+    for verdict in ("the judge drifted, in access, billing", "and the judge drifted, in shipping"):
+        assert verdict in words(done.stdout)
     assert "Where length" not in done.stdout
-    assert "the period from 2026-06-01" in done.stdout
-    assert "\n  2026-02-01 " in done.stdout
+    assert "Jun 2026 against jan_2026: fail." in done.stdout
+    assert len(done.stdout.splitlines()) < 25
 
 
 @pytest.fixture(scope="module")

@@ -29,3 +29,14 @@ def opened(browser, file, loads=1):
         page.goto(file.as_uri())
         yield page
     assert seen == [file.as_uri()] * loads
+
+
+def unfold(page):
+    """Opens every fold of the view that is shown."""
+    page.evaluate("""async () => {
+        for (const fold of document.querySelectorAll("details")) fold.open = true;
+        for (const button of document.querySelectorAll("button")) {
+            if (button.textContent.startsWith("Show all") && button.offsetParent) button.click();
+        }
+        await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    }""")

@@ -7,12 +7,15 @@ import subprocess
 
 import pandas as pd
 import pytest
-from harness.browser import opened
+from harness.browser import opened, unfold
 from harness.data import unavailable
 
 import judge_anchor
+from judge_anchor.api import SCENARIOS
 
 pytestmark = pytest.mark.ci_only
+BACKGROUNDS = """marks => marks.map(
+    mark => getComputedStyle(mark).backgroundColor.match(/\\d+/g).slice(0, 2).map(Number))"""
 COLOURS = """([before, after]) => Promise.all([before, after].map(async (src) => {
     const image = Object.assign(new Image(), { src });
     await image.decode();
@@ -60,29 +63,19 @@ def test_each_broken_case_has_its_input_and_both_answers_but_only_on_request(bro
     folder = demo("releases")
     file = judge_anchor.report(folder / "text.html", include_text=True, dir=folder)
     with opened(browser, file) as page:
-        rows = visible(page, ".release_flips tbody tr").all()
-        texts = [row.locator("td.text").all_inner_texts() for row in rows]
-        assert len(rows) > 20
+        assert page.evaluate("document.documentElement.scrollHeight") <= 3000
+        unfold(page)
+        texts = page.locator(".release_flips tbody tr").evaluate_all(
+            "rows => rows.map(row => [...row.querySelectorAll('.text')].map(td => td.innerText))"
+        )
+        assert len(texts) > 20
         assert all(all(cells[:3]) for cells in texts)
         assert any(cells[3] and cells[4] for cells in texts)
-        assert visible(page, ".release_flips del").count() > 0
-        assert visible(page, ".release_flips ins").count() > 0
+        for result, colours in {"broke": ["green", "red"], "fixed": ["red", "green"]}.items():
+            row = page.locator(f".release_flips tr:has([data-kind]:text-is('{result}')):has(mark)")
+            marks = row.first.locator(".half mark:first-of-type").evaluate_all(BACKGROUNDS)
+            assert ["red" if red > green else "green" for red, green in marks] == colours
     assert texts[0][2] not in (folder / "report.html").read_text()
-
-
-def test_the_worst_rubric_leads_as_compare_words_it_and_all_are_on_the_first_screen(
-    browser, tmp_path
-):
-    results = judge_anchor.run([release("r1", 70, 95), release("r2", 70, 61)], dir=tmp_path / "f")
-    verdict = "product got worse, by 34.0 points"
-    assert verdict in " ".join(results.compare().text.split())
-    with opened(browser, tmp_path / "f/report.html") as page:
-        page.set_viewport_size({"width": 360, "height": 740})
-        assert "safety" in visible(page, ".kicker").first.inner_text()
-        assert verdict in visible(page, "h1").inner_text()
-        links = page.locator("nav.rubrics a").all()
-        assert sorted(link.locator("bdi").inner_text() for link in links) == ["accuracy", "safety"]
-        assert all(link.bounding_box()["y"] < 700 for link in links)
 
 
 def test_a_saved_chart_is_the_same_picture_outside_a_browser(browser, demo, tmp_path):
@@ -99,17 +92,58 @@ def test_a_saved_chart_is_the_same_picture_outside_a_browser(browser, demo, tmp_
     ]
     with browser.new_context(offline=True) as context:
         ours, theirs = context.new_page().evaluate(COLOURS, pictures)
+    assert b"Who moved the pass rate" in svg
+    assert b"overall, May 2026 against jan_2026" in svg
     assert b"var(" not in re.sub(rb'style="[^"]*"', b"", svg)
     assert sum(value < 200 for value in theirs) > 200
     assert sum(abs(a - b) > 90 for a, b in zip(ours, theirs, strict=True)) < 20
 
 
-def test_the_keyboard_reaches_each_section_and_keeps_its_place_in_a_longer_list(browser, demo):
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_each_demos_first_screen_holds_the_answer_and_its_page_is_short(browser, demo, scenario):
+    with opened(browser, demo(scenario) / "report.html") as page:
+        page.set_viewport_size({"width": 1280, "height": 800})
+        for part in (".decision", "h1", ".answer figure", ".next"):
+            box = visible(page, part).bounding_box()
+            assert box["y"] + box["height"] <= 800
+        assert page.locator(".alarms").count() == judge_anchor.status(demo(scenario)).is_tripped
+        first_screen = " ".join(visible(page, ":is(.alarms, .answer)").all_inner_texts())
+        assert not re.search(r"\b(slice|bucket|seal|mart)s?\b", first_screen)
+        assert len(re.findall("or its inputs", page.locator("main").inner_text())) <= 1
+        assert page.evaluate("document.documentElement.scrollHeight") <= 3000
+        page.set_viewport_size({"width": 360, "height": 740})
+        unfold(page)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_the_worked_example_leads_with_the_judge_and_names_no_driver(browser, demo):
+    with opened(browser, demo("split") / "report.html") as page:
+        assert visible(page, "h1").inner_text().startswith("The judge made 8 of the 11 points.\n")
+        unfold(page)
+        assert "medium" not in page.locator("main").inner_text()
+
+
+def test_the_replays_one_bar_for_the_questions_is_the_headlines_figure(browser, demo):
+    with opened(browser, demo("replay") / "report.html") as page:
+        [size] = re.findall(r"The questions got easier by (\S+) points", page.inner_text("h1"))
+        labels = page.locator(".waterfall text").all_text_contents()
+        assert (f"+{size}" in labels, page.locator(".waterfall .mix").count()) == (True, 1)
+        assert labels[-5:] == ["Baseline", "Judge", "Questions", "Product", "Feb 2026"]
+
+
+def test_releases_side_by_side_get_no_waterfall_and_their_alarm_shows(browser, demo):
+    with opened(browser, demo("rollout") / "report.html") as page:
+        assert (page.locator(".waterfall").count(), page.locator(".rates .rate").count()) == (0, 2)
+        assert "the live release has lost to its base" in page.inner_text(".alarms")
+        assert "Roll the release back" in page.inner_text(".next")
+
+
+def test_the_keyboard_opens_details_and_keeps_its_place_in_a_longer_list(browser, demo):
     with opened(browser, demo("releases") / "report.html") as page:
-        headings = visible(page, "main h2").all_inner_texts()
-        assert page.locator("nav.sections a").all_inner_texts() == headings
-        page.locator("nav.sections a").last.press("Enter")
-        assert page.evaluate("document.activeElement.textContent") == headings[-1]
+        assert not page.locator(".split").is_visible()
+        page.locator("summary", has_text="The figures").press("Enter")
+        assert page.locator(".split").is_visible()
+        assert visible(page, ".release_flips tbody tr").count() == 5
         visible(page, "button:has-text('Show all')").first.press("Enter")
         assert page.evaluate("document.activeElement.tagName") == "TR"
 
@@ -142,13 +176,10 @@ def test_replays_flaky_cases_and_wins_show_only_where_there_is_one(browser, demo
     }
 
 
-def test_a_judge_that_did_not_move_gets_no_why(browser, demo):
-    with opened(browser, demo("replay") / "report.html") as page:
-        assert "Why the judge moved" not in page.locator("h2").all_text_contents()
-    with opened(browser, demo("releases") / "report.html") as page:
-        headings = visible(page, ".flip_drivers th").all_inner_texts()
-        assert len([name for name in headings if "rest" in name or "others" in name]) <= 1
-        assert "Why the judge moved" in page.locator("h2").all_text_contents()
+def test_a_judge_that_did_not_move_gets_no_where(browser, demo):
+    for scenario, count in {"replay": 0, "releases": 1}.items():
+        with opened(browser, demo(scenario) / "report.html") as page:
+            assert page.locator("h3", has_text="Where the judge moved").count() == count
 
 
 def test_a_rescore_brings_the_page_up_to_date(tmp_path, monkeypatch):
@@ -168,7 +199,7 @@ def test_an_earlier_periods_commands_keep_the_period(browser, demo):
     for month in ("2026-01-01", "2026-04-01"):
         file = judge_anchor.report(folder / "then.html", period=month, dir=folder)
         with opened(browser, file) as page:
-            commands = [c for c in page.locator("code").all_text_contents() if " report" in c]
+            commands = [c for c in page.locator("code, pre").all_text_contents() if " report" in c]
             assert "newer files" not in page.locator("main").inner_text()
         assert [command for command in commands if f"--period {month}" not in command] == []
     assert commands

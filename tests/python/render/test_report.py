@@ -62,12 +62,12 @@ def test_text_is_left_out_and_each_missing_estimate_has_its_fix(cases):
     assert "said so" not in page
     assert "\0" not in page
     for sentence in [
-        "+11.3 points = judge +8.0, mix +2.3, product +1.0.",
-        "the anchor set e_unrescored with judge version v5. The judge has not been measured",
-        "No estimate, because the anchors differ from their seal.",
+        "The judge made 8 of the 11 points.",
+        "the anchor set e_unrescored with judge version v5.",
+        "The judge has not been measured",
+        "the anchors of b_tampered are not as they were frozen.",
         "judge-anchor restore --repair",
         "This rubric has no baseline.",
-        "Monitors: no alarm, but not all is checked.",
         "judge-anchor rescore --judge v5 --all --anchor-set e_unrescored --project-dir",
         "=1+1\N{REPLACEMENT CHARACTER}|@x",
     ]:
@@ -77,8 +77,8 @@ def test_text_is_left_out_and_each_missing_estimate_has_its_fix(cases):
 def test_options_choose_the_views_the_period_and_the_text(cases):
     done, page = report(cases, "--app", "crowded", "--period", "2025-06-01", "--include-text")
     assert done.exit_code == 0, done.output
-    assert "Jun 2025 against the baseline f_crowded" in page
-    assert "Figures are for Jun 2025." in page
+    assert "Jun 2025 against f_crowded" in page
+    assert "Jul 2025" not in page
     assert "A made-up answer" in page
     assert "a_example" not in page
 
@@ -88,6 +88,7 @@ def test_options_choose_the_views_the_period_and_the_text(cases):
     [
         (["--rubric", "tone"], "r.html", "No rubric 'tone'"),
         (["--app", "markup", "--period", "2026-05-02"], "r.html", "It has: 2026-05-01."),
+        (["--since", "2031-01-01"], "r.html", "Nothing was scored since 2031-01-01"),
         (["--app", "markup"], "profiles.yml/r.html", "Cannot write"),
     ],
 )
@@ -99,7 +100,7 @@ def test_a_bad_option_is_named(cases, args, output, message):
 
 def test_marts_that_are_empty_or_not_built_say_what_to_do(scratch):
     warehouse, reader = scratch
-    for mart in ("anchor_sets", "standardised_rates", "changes"):
+    for mart in ("anchor_sets", "standardised_rates", "changes", "attribution", "drift_verdicts"):
         warehouse.query(f"delete from judge_anchor__{mart}")
     page = render_page(reader(), include_text=True)
     assert "No anchor set is declared." in page

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from harness.browser import opened
+from harness.browser import opened, unfold
 from harness.report_cases import MARKUP, OUTPUT_MARKUP, every_case, scenario
 
 from judge_anchor._demo.releases import write_release_scenario
@@ -37,6 +37,7 @@ def show(page, name):
     option = page.locator("#view option", has_text=name).first.get_attribute("value")
     page.select_option("#view", option)
     page.wait_for_selector(f"[data-views='{option}']")
+    unfold(page)
 
 
 def numbers(page, selector):
@@ -75,9 +76,7 @@ def test_the_numbers_on_the_page_are_the_marts(page, cases, anchor_set, metric):
 
     periods = rows("attribution", "period_start desc")
     answer = periods.head(1)
-    show(page, f"{anchor_set} · {answer.rubric[0]} · {metric.replace('_', ' ')}")
-    for button in page.locator("button:has-text('Show all') >> visible=true").element_handles():
-        button.click()
+    show(page, f"{anchor_set} ({metric.replace('_', ' ')})")
     shifts = "judge_shift± mix_shift± product_shift±"
     is_split = answer.judge_shift.notna().all()
 
@@ -87,9 +86,6 @@ def test_the_numbers_on_the_page_are_the_marts(page, cases, anchor_set, metric):
     labels = page.locator(".waterfall text >> visible=true").all_text_contents()
     drawn = [float(t.strip("%").replace("\N{MINUS SIGN}", "-")) for t in labels if "." in t]
     assert drawn == expected(answer, f"{steps} baseline_rate observed_rate")
-    rates = rows("standardised_rates", "period_start desc").head(1)
-    three = "raw_rate standardised_rate judge_adjusted_rate"
-    assert numbers(page, ".trend + div .legend b") == expected(rates, three)
     if len(periods) > 1:
         columns = f"scored_count observed_rate total_shift± {shifts}"
         assert numbers(page, ".attribution td.n") == expected(periods, columns)
@@ -134,8 +130,8 @@ def test_every_chart_is_drawn_and_the_bars_are_to_scale(page):
     assert points == pytest.approx([2.3262, 0.9738], abs=0.01)
     assert mix["y"] + mix["height"] == pytest.approx(judge["y"], abs=0.01)
     show(page, "f_crowded")
-    for line in ("raw_rate", "standardised_rate", "judge_adjusted_rate"):
-        assert boxes(f".trend .{line}")[0]["width"] > 250
+    for line in ("reported", "comparable"):
+        assert boxes(f".trend .{line}")[0]["width"] > 200
     assert len(boxes(".monitor .evidence")) >= 3
     assert page.locator(".monitor:visible .threshold").count() == 2
 
@@ -145,7 +141,7 @@ def test_markup_shows_as_text(page):
     assert MARKUP in page.locator(".segment_rates .name >> visible=true").all_inner_texts()
     texts = set(page.locator(".text bdi >> visible=true").all_inner_texts())
     assert texts >= {OUTPUT_MARKUP, "<u>live said so</u>", "<u>rescore said so</u>"}
-    assert "rubric <i>it's</i>" in page.locator(".kicker >> visible=true").inner_text()
+    assert "markup, <i>it's</i>" in page.locator(".kicker >> visible=true").inner_text()
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
 
 
@@ -156,6 +152,7 @@ def test_each_view_fits_and_no_chart_labels_collide(page, media, width):
     for number in range(1, page.locator("#view option").count() + 1):
         page.evaluate(f"location.hash = {number}")
         page.wait_for_selector(f"[data-views='{number}']")
+        unfold(page)
         assert page.locator("h1 >> visible=true").count() == 1
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         tables = page.locator("table >> visible=true").evaluate_all(BOXES)
@@ -177,7 +174,7 @@ def test_every_flip_can_be_searched_filtered_sorted_and_saved_by_keyboard(page, 
     flips = cases.sql("""
         select * from judge_anchor__anchor_flips where app = 'markup' and flip like '%_to_%'
     """)
-    section = page.locator("section:has(.anchor_flips) >> visible=true")
+    section = page.locator("details:has(.anchor_flips) >> visible=true")
     ids = section.locator(".anchor_flips td:first-child >> visible=true")
     assert sorted(ids.all_inner_texts()) == sorted(flips.output_id)
     for is_reversed in (False, True):
@@ -204,7 +201,7 @@ def test_numbers_sort_and_save_as_numbers_and_a_chart_saves_with_its_legend(page
     assert (len(table), table.Product.dropna().is_monotonic_increasing) == (35, True)
     assert table["Product, lower"].min() < table.Product.min() < 0 < table.Product.max()
     chart = ElementTree.parse(saved(page, page.locator(".trend button >> visible=true")))
-    assert "Judge-adjusted" in [text.strip() for text in chart.getroot().itertext()]
+    assert "Comparable with judge and questions held still" in " ".join(chart.getroot().itertext())
 
 
 def test_dark_mode_turns_the_page_and_its_charts_but_not_the_print(page):
@@ -228,7 +225,8 @@ def test_with_releases_it_opens_on_the_newest(browser, new_project, tmp_path):
     shifts = "judge_shift± mix_shift± product_shift±"
     with opened(browser, project.dir / "report.html") as page:
         page.set_viewport_size({"width": 360, "height": 740})
-        assert page.locator(".kicker").first.inner_text().startswith("Release r4 against r3")
+        assert "r4 against r3" in page.locator(".kicker").first.inner_text()
+        unfold(page)
         assert numbers(page, ".split td") == expected(steps.head(1), f"{shifts} total_shift±")
         columns = f"scored_count observed_rate total_shift± {shifts} trend_rate±"
         assert numbers(page, ".changes td.n") == expected(steps, columns)

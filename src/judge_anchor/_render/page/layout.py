@@ -300,6 +300,7 @@ def _templates(settings: dict[str, Any]) -> jinja2.Environment:
         splits=splits,
         svg=svg,
         short=_short,
+        quoted=lambda name: f'"{_short(name)}"',
         settings=settings,
         confidence=wording.confidence(settings["alpha"]),
     )
