@@ -51,14 +51,14 @@ def test_demo_and_run_work_in_a_new_environment(source, repository, tmp_path):
     version = yaml.safe_load((repository / "dbt_project.yml").read_text())["version"]
     assert judge_anchor("--version").split()[-1] == version
     if source == "wheel":
-        assert "+11.3 points = judge +8.0, mix +2.3" in judge_anchor("demo")
+        assert "The judge made 8 of the 11 points" in judge_anchor("demo")
         assert not list(tmp_path.glob("venv/lib/*/site-packages/dbt"))
         for name, frame in worked_example().items():
             frame.to_csv(tmp_path / f"{name}.csv.gz", index=False)
         answer = judge_anchor("run", "--outputs", "out*.gz", "--scores", "scores.csv.gz", "--json")
         assert json.loads(answer)[0]["judge_shift"] == pytest.approx(0.08)
     else:
-        assert "+11.3 points = judge +8.0, mix +2.3" in judge_anchor("demo", "--dbt")
+        assert "The judge made 8 of the 11 points" in judge_anchor("demo", "--dbt")
         logs = ROOT / "tests" / "python" / "fixtures" / "tools" / "inspect"
         assert "-50.0   -" in judge_anchor("run", logs / "r1.eval", logs / "r2.eval")
         assert "-50.0" in judge_anchor("compare", "--project-dir", "judge-anchor-project", status=1)
