@@ -126,7 +126,7 @@ def _for_a_pass(reader: Reader, split: Split) -> list[Step]:
 def for_comparison(compared: Compared) -> list[Step]:
     """It may be of files that no folder holds, so there need not be a command."""
     if len(compared.candidates) > 1 and any(step["is_contender"] for step in compared.steps):
-        text = "Choose among the contenders, by the cases below."
+        text = "Choose a contender, by the cases below. No other candidate beats one beyond noise."
         return [Step(text, ""), *compared.next_steps]
     if compared.next_steps:
         return compared.next_steps

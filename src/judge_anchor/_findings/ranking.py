@@ -15,6 +15,7 @@ from judge_anchor._findings.reading import NOTHING, Listing, Reader
 from judge_anchor._findings.release_order import first_outputs
 from judge_anchor._findings.splits import Split, Urgency
 from judge_anchor._findings.wins import Win
+from judge_anchor._wording import Quote, first_few
 
 CASE_RESULTS = "judge_anchor__case_results"
 # Releases that are loaded at once and bring no times are dated a millisecond apart.
@@ -96,6 +97,12 @@ def deciding(compared: Compared) -> Split | None:
 def contenders_of(compared: Compared) -> list[Split]:
     splits = leading_rubric(compared)
     return [split for split in splits if split.row["is_contender"] or not splits[1:]]
+
+
+def contenders_sentence(compared: Compared, quote: Quote = str) -> str:
+    names = [split.later for split in contenders_of(compared)]
+    listed = first_few(names, len(names), quote, CONTENDERS_SHOWN)
+    return f"Contenders: {listed}." if names[1:] else f"The one contender: {listed}."
 
 
 def read_evidence(project: Project, compared: Compared, has_files: bool = False) -> Evidence:

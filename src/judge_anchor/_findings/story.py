@@ -41,6 +41,7 @@ class Stop(NamedTuple):
     """A period or a release. Comparable rates can be held against each other within one `line`."""
 
     at: dt.datetime
+    middle: dt.datetime
     name: str
     judge_versions: str | None
     reported: float | None
@@ -133,12 +134,14 @@ def _stop(reader: Reader, row: Row) -> Stop:
         ("observed_rate", "trend_rate") if is_step else ("raw_rate", "judge_adjusted_rate")
     )
     if row.get("basis") == "release":
-        at, label = row["started_at"], row["label"]
+        at = middle = row["started_at"]
+        label = row["label"]
     else:
         at = dt.datetime.fromisoformat(row["label"] if is_step else str(row["period_start"]))
         label = wording.period_name(at, reader.settings["period"])
+        middle = at + (period_end(at, reader.settings["period"]) - at) / 2
     rates = (row[column] for column in (reported, name, f"{name}_lower", f"{name}_upper"))
-    return Stop._make([at, label, row["judge_versions"], *rates, row.get("trend_start")])
+    return Stop._make([at, middle, label, row["judge_versions"], *rates, row.get("trend_start")])
 
 
 def _live_releases(reader: Reader, key: Row) -> set[str]:

@@ -206,7 +206,7 @@ def test_five_prompts_are_ranked_against_one_base(browser, built, page_of, tmp_p
                 "terse",
                 "brief",
             ]
-            assert shown(page, ".contenders")[0].startswith("Contenders: steps, tutor.")
+            assert shown(page, "h1")[0].startswith("Contenders: steps, tutor. brief against base")
             unfold(page)
             assert set(shown(page, ".case_results td:nth-child(2)")) == {"steps", "tutor"}
             parting = shown(page, ".parting_cases td:first-child")

@@ -150,7 +150,7 @@ def timeline(history: story.History) -> Markup:
     """Both rates, under a lane for each kind of event. A line breaks where a rate is missing, and
     the comparable one also where it starts afresh."""
     stops = history.stops
-    places = [float(n) if history.is_by_release else _days(s.at) for n, s in enumerate(stops)]
+    places = [float(n) if history.is_by_release else _days(s.middle) for n, s in enumerate(stops)]
     marks = [
         (_place_of(event, history), event.mark)
         for event in history.events
@@ -172,13 +172,14 @@ def timeline(history: story.History) -> Markup:
     values = [
         y for c in ("reported", "comparable", "lower", "upper") for s in stretches(c) for _, y in s
     ]
-    first, last = places[0], max([places[-1], *(x for x, _ in marks)])
+    every = [*places, *(x for x, _ in marks)]
+    first, last = min(every), max(every)
     margin = max((last - first) * 0.12, 0.5)
-    top, left = 8 + LANE * len(lanes), 90 if lanes else 44
+    top, left = 12 + LANE * len(lanes), 96 if lanes else 44
     height = max(HEIGHT, top + 150)
     plot = _rate_plot((first - margin, last + margin), values or [0.5], 0.08, height, top, left)
     for lane, kind in enumerate(lanes):
-        colour, lift = MARK_COLOURS[kind], 6 + LANE * lane
+        colour, lift = MARK_COLOURS[kind], 11 + LANE * lane
         plot.text((plot.xs[0], plot.ys[1]), kind, colour, (-6, 4 - lift), text_anchor="end")
         for x in sorted({x for x, mark in marks if mark == kind}):
             plot.line([(x, y) for y in plot.ys], Stroke(colour, "1 2", width=0.8))
