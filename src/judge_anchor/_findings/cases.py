@@ -1,5 +1,6 @@
 """The rows that people read one by one: flipped anchors, and the cases that a release broke."""
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -103,8 +104,10 @@ def with_texts(reader: Reader, rows: list[Row], run: Row | None, characters: int
             group by output_id""")
         return {row.pop("output_id"): {c: t for c, t in row.items() if t} for row in found}
 
-    for start in range(0, len(rows), TEXTS_AT_A_TIME):
-        some = rows[start : start + TEXTS_AT_A_TIME]
+    # The judge's reasons are read for one rubric at a time.
+    stretches = (list(own) for _, own in itertools.groupby(rows, lambda row: row["rubric"]))
+    size = TEXTS_AT_A_TIME
+    for some in (own[at : at + size] for own in stretches for at in range(0, len(own), size)):
         ids = {row.get(name) for row in some for name in ("output_id", "previous_output_id")}
         wanted = f"output_id in ({', '.join(map(warehouse.literal, ids - {None}))})"
         sources = [

@@ -111,14 +111,6 @@ def cost_text(cost: float | None) -> str:
     return "" if cost is None else f"{cost:,.{2 if cost >= 0.1 else 4}f}"
 
 
-def driver_label(row: Row) -> str:
-    if row["status"] != "ok":
-        return "nothing to compare it with"
-    if row["is_stand_in"]:
-        return "stands in for a segment"
-    return "driver" if row["is_driver"] else "no driver"
-
-
 def rescored(runs: list[Row], quote: Quote = str) -> str:
     """One sentence for the rows of judge_shifts of one judge and set."""
 
@@ -133,26 +125,6 @@ def rescored(runs: list[Row], quote: Quote = str) -> str:
         f"{quote(runs[0]['anchor_set'])} in {which}: {span('fail_to_pass_count')} flipped from "
         f"fail to pass, and {span('pass_to_fail_count')} from pass to fail."
     )
-
-
-def standing_rescores(reader: Reader, period: Row) -> list[str]:
-    """A sentence for each judge whose re-scores stand for a row of attribution."""
-    if not reader.warehouse.exists("int_judge_anchor__standing_runs"):
-        return []
-    runs = reader.query(f"""
-        select shifts.*, standing.period_start
-        from {reader.relation("judge_shifts")} as shifts
-        inner join {reader.warehouse.relation("int_judge_anchor__standing_runs")} as standing
-            using (anchor_set, rubric, judge_version, run_id)
-        where standing.period_start is not null
-        order by shifts.run_at, judge_version, run_id
-    """)
-    by_version: dict[str, list[Row]] = {}
-    for run in runs:
-        is_own = all(run[key] == period[key] for key in ("anchor_set", "rubric", "metric"))
-        if is_own and run["period_start"].date() == period["period_start"]:
-            by_version.setdefault(run["judge_version"], []).append(run)
-    return list(map(rescored, by_version.values()))
 
 
 def driver_remarks(reader: Reader) -> list[str]:

@@ -99,7 +99,7 @@ def read_overview(reader: Reader) -> Overview:
         findings,
         others,
         measures=[split for split in splits if split.unit],
-        remarks=list(dict.fromkeys(_directions(reader, findings))),
+        remarks=list(dict.fromkeys(_directions(reader, rankings, findings))),
     )
 
 
@@ -130,15 +130,16 @@ def _repeats(split: Split, rate: Split | None) -> bool:
     return (split.decision, split.urgency) == (rate.decision, rate.urgency)
 
 
-def _directions(reader: Reader, findings: list[Split]) -> Iterator[str]:
+def _directions(reader: Reader, rankings: list[Compared], findings: list[Split]) -> Iterator[str]:
     """Where the reader might expect the two sides the other way round."""
+    starts = first_outputs(reader)
+    for app, base, candidate in (one.pairs[0] for one in rankings if not one.pairs[1:]):
+        if starts[app][candidate] < starts[app][base]:
+            yield f"{candidate} was loaded last, so it is the candidate, although {base} is newer."
     for split in findings:
-        starts = first_outputs(reader).get(split.row["app"], {})
-        if isinstance(split, Win) and not {split.earlier, split.later} <= starts.keys():
+        timed = starts.get(split.row["app"], {})
+        if isinstance(split, Win) and not {split.earlier, split.later} <= timed.keys():
             yield (
                 f"No output says which release is newer, so {split.later} is taken as the "
-                f"candidate by its name."
+                "candidate by its name."
             )
-        last = next((name for name in reversed(reader.loaded) if name in starts), None)
-        if last and not reader.end and split.later in starts and last != split.later:
-            yield f"{last} was loaded last, but {split.later} is newer, so it is the candidate."

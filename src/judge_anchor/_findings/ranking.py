@@ -10,7 +10,7 @@ from judge_anchor._engine.project import Project
 from judge_anchor._engine.warehouse import Row
 from judge_anchor._findings import cases, comparing
 from judge_anchor._findings.comparison import Compared
-from judge_anchor._findings.pairing import MOST_CANDIDATES, Pair
+from judge_anchor._findings.pairing import MOST_CANDIDATES, Pair, find_pairs
 from judge_anchor._findings.reading import NOTHING, Listing, Reader
 from judge_anchor._findings.release_order import first_outputs
 from judge_anchor._findings.splits import Split, Urgency
@@ -37,22 +37,36 @@ class Evidence(NamedTuple):
 
 
 def read_rankings(reader: Reader) -> list[Compared]:
-    """Three or more releases that came at once have no order, unless their names are versions. They
-    are held against the release before them, or else against the first of them."""
+    """A comparison for each app whose newest step in the marts is not what the reader asks."""
     if reader.end or reader.selection.since or reader.selection.names.get("anchor_set"):
         return []
     found = []
     for app, starts in first_outputs(reader).items():
-        names = list(starts)
-        batch = [name for name in names if starts[names[-1]] - starts[name] < AT_ONCE]
-        if not 3 <= len(batch) <= MOST_CANDIDATES or all(map(VERSION.fullmatch, batch)):
-            continue
-        base, *candidates = names[-len(batch) - 1 :]
-        live = f"is_live and {reader.matching({'app': app}, 'app')}"
-        if not reader.first("changes", live, "label", 1).rows:
-            compared = comparing.compare(reader.project, candidates, base, app=app)
+        if names := _came_at_once(reader, app, starts) or _loaded_last(reader, app, list(starts)):
+            compared = comparing.compare(reader.project, names[1:], names[0], app=app)
             found.append(_selected(compared, reader.selection.names.get("rubric")))
-    return [compared for compared in found if compared.steps]
+    return [one for one in found if one.steps or one.lacking]
+
+
+def _came_at_once(reader: Reader, app: str, starts: dict[str, dt.datetime]) -> list[str]:
+    """A base and its candidates. Three or more releases that came at once have no order, unless
+    their names are versions. The base is the release before them, or else the first of them."""
+    names = list(starts)
+    batch = [name for name in names if starts[names[-1]] - starts[name] < AT_ONCE]
+    if not 3 <= len(batch) <= MOST_CANDIDATES or all(map(VERSION.fullmatch, batch)):
+        return []
+    live = f"is_live and {reader.matching({'app': app}, 'app')}"
+    return [] if reader.first("changes", live, "label", 1).rows else names[-len(batch) - 1 :]
+
+
+def _loaded_last(reader: Reader, app: str, by_time: list[str]) -> list[str]:
+    """The base and the candidate of a plain `compare`, where they are not the marts' newest two."""
+    if not (reader.loaded and by_time[1:]):
+        return []
+    [pair] = find_pairs(reader.project, reader.warehouse, (), None, app)
+    step = {"app": app, "label": pair.candidate, "previous_label": pair.base}
+    is_stored = reader.first("changes", reader.matching(step, *step), "label", 1).rows
+    return [] if is_stored and pair.candidate == by_time[-1] else [pair.base, pair.candidate]
 
 
 def _selected(compared: Compared, rubrics: tuple[str, ...] | None) -> Compared:
@@ -119,7 +133,7 @@ def read_evidence(project: Project, compared: Compared, has_files: bool = False)
         flips = reader.listing(
             f"select * from {reader.relation('release_flips')} "
             f"where ({' or '.join(each)}) and rubric in ({rubrics})",
-            f"not {cases.IS_REAL}, flip desc, flip_rank, app, rubric, release",
+            f"not {cases.IS_REAL}, flip desc, app, rubric, flip_rank, release",
             cases.MAX_CASES,
         )
     if not (contenders := contenders_of(compared)[:CONTENDERS_SHOWN]):

@@ -76,7 +76,7 @@ class Cases:
         """January's 400 outputs, then February's, and only then January's scored again."""
         cases, january = range(400), "2026-01-10"
         self.add(app, None, january, cases, **before)
-        for day in (3, 4, 5):
+        for day in range(1, 7):
             self.add(app, None, f"2026-02-0{day}", cases, **after)
             self.score(app, january, f"2026-02-1{day}", cases, "v1", "rescore", **after)
 

@@ -104,7 +104,7 @@ def test_every_surface_gives_the_marts_decision_and_headline(built, app):
     [
         ("lacking", "r3", "r2", "undecided"),
         ("pairwise", "r2", "r1", "fail"),
-        ("late", "second", "first", "pass"),
+        ("late", "first", "second", "fail"),
     ],
 )
 def test_the_command_its_page_and_the_folders_page_agree(
@@ -225,12 +225,13 @@ def test_the_newest_release_leads_and_its_lack_is_named(page_of):
         ]
 
 
-def test_an_older_release_that_is_loaded_last_keeps_the_direction(page_of):
+def test_an_older_release_that_is_loaded_last_has_compares_direction(built, page_of):
+    assert built.compare(app="late").headline().startswith("first against second: fail.")
     with page_of("late") as page:
         unfold(page)
         text = page.inner_text("main")
-        assert ("got better" in text, "got worse" in text) == (True, False)
-        assert "first was loaded last, but second is newer" in text
+        assert ("got better" in text, "got worse" in text) == (False, True)
+        assert "first was loaded last, so it is the candidate" in text
 
 
 def test_the_worst_pairwise_verdict_leads_and_the_candidate_keeps_its_side(page_of):
