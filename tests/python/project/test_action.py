@@ -37,7 +37,7 @@ def run_action(temp, **inputs):
     ("inputs", "status", "said"),
     [
         ({"results": "cand_b.csv\nit's $(touch x).csv\n"}, 0, "| `cand_b` *"),
-        ({"results": "cand_*.csv"}, 1, "### `cand_c` against `main`: the product got worse"),
+        ({"results": "cand_*.csv"}, 1, "### `cand_c` against `main`: fail. The product"),
         (
             {"results": "cand_c.csv", "options": "--judge-version=v1\n--tolerance=0.05"},
             0,
