@@ -5,6 +5,8 @@
     {% do run_hooks(hooks, inside_transaction=false) if hooks %}
     {% do judge_anchor._begin() %}
     {% do judge_anchor._lock(lock or relation) %}
+    {# A ledger or a cache may find nothing to write, and dbt refuses to commit where nothing began. #}
+    {% do judge_anchor._execute_sql('select 1') if lock and not judge_anchor._has_transactions() %}
     {% do run_hooks(hooks, inside_transaction=true) if hooks %}
     {% set held = [] %}
     {% for name, query in judge_anchor._memo('held').pop(model.name, {}).items() %}
