@@ -16,7 +16,7 @@ def remarks(reader: Reader) -> list[str]:
     clauses = "where metric = 'pass_rate' and label_count > 0 order by basis, step_number"
     newest = {(row["app"], row["rubric"]): row for row in reader.mart("human_rates", clauses)}
     rows = [newest[key] for key in sorted(newest)]
-    said = [f"{rubric_name(row)} in {row['label']}: {row['summary']}" for row in rows]
+    said = [f"{rubric_name(row)} in {reader.name_of(row)}: {row['summary']}" for row in rows]
     return first_remarks(said, "human_rates")
 
 
@@ -53,13 +53,15 @@ def for_judges(reader: Reader) -> list[Step]:
 
 def _for_rate(reader: Reader) -> list[Step]:
     """Where the queue's newest release or period has no rate from people yet."""
-    [waiting] = reader.query(f"""
-        select min(queue.label) as label
+    waiting = reader.query(f"""
+        select basis, label
         from {reader.relation("label_queue")} as queue
         inner join {reader.relation("human_rates")} as rates using (app, rubric, basis, label)
         where queue.queue_position = 1 and rates.metric = 'pass_rate' and rates.status <> 'ok'
+        order by label, basis limit 1
     """)
-    if (label := waiting["label"]) is None:
+    if not waiting:
         return []
+    label = reader.name_of(waiting[0])
     text = f"To learn what rate people would give {label}, have them fill in this sheet:"
     return [Step(text, reader.advice.label_sheet)]
