@@ -24,6 +24,7 @@
             'This assumes that judge version ' || assumed_versions || ' has not changed'
             || coalesce('; re-score the anchor set ' || baseline_set || ' with it to check.', '.')
         end,
+        case when is_live and not is_serving then label || ' no longer serves.' end,
         case when finding = 'same_answers' then 'Re-score the earlier answers to measure the judge.' end,
         case when rule_name = 'borrowed' then
             'The judge kept its name, and its shift comes from re-scores of the older anchor set ' || anchor_set || '.'

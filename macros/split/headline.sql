@@ -55,6 +55,7 @@
         {{ judge_anchor._claim_sentence() }},
         {{ judge_anchor._by_whom_sentence() }},
         case when gate = 'loss' and has_segment_loss then {{ judge_anchor._segment_sentence() }} end,
+        {{ judge_anchor._unseen_sentence() }},
         case when gate <> 'pass' or {{ has_claim }} then {{ judge_anchor._mover_sentence() }} end
     {%- endset -%}
     {{ judge_anchor._joined_texts(' ', sentences) }}
@@ -117,10 +118,26 @@
 
 
 {% macro _segment_sentence() -%}
-    'In the segment "' || worst_part || '" ' || case when is_about_product then 'the product got worse, by ' else 'scores fell by ' end
+    'In the segment "' || worst_part || '" ' || case when worst_is_about_product then 'the product got worse, by ' else 'scores fell by ' end
     || {{ judge_anchor._one_decimal('worst_product_shift') }} || ' points ' || {{ judge_anchor._interval_text('worst_shared') }}
     || case when lost_segment_count > 1
         then ', and ' || {{ judge_anchor._counted_text('lost_segment_count - 1', 'other segment') }} || ' lost too.' else '.' end
+{%- endmacro %}
+
+
+{# What the evidence does not speak for, where that is large enough to turn the answer. #}
+{% macro _unseen_sentence() -%}
+    case
+        when unit is not null or part <> '' or product_shift is null then null
+        when unshared_count >= 30 and raw_rate - unshared_rate > 0.05 + 2 / sqrt(unshared_count)
+            then 'With no release beside it, it has ' || {{ judge_anchor._percent_text('unshared_rate') }} || ' on '
+                || {{ judge_anchor._count_text('unshared_count') }} || ' other scores, which this does not speak for.'
+        when side_by_side_loss is not null
+            then 'Yet side by side it is ' || {{ judge_anchor._one_decimal('side_by_side_loss') }}
+                || ' points behind: it got harder questions, or it fails only in production.'
+        when new_share > 0.2 and evidence = 'segments'
+            then {{ judge_anchor._percent_text('new_share') }} || ' of the scores are in new segments, where the product cannot be measured.'
+    end
 {%- endmacro %}
 
 
@@ -144,7 +161,7 @@
 {# The judge or the traffic, where one of them moved the number by over a point and beyond noise. #}
 {% macro _mover_sentence() -%}
     case
-        when unit is not null or part <> '' then null
+        when unit is not null or part <> '' or side_by_side_loss is not null or new_share > 0.2 then null
         {%- for name, other in [('judge', 'mix'), ('mix', 'judge')] %}
         {%- set shift = name ~ '_shift' %}
         when abs({{ shift }}) > 0.01 and {{ shift }}_lower * {{ shift }}_upper > 0 and (

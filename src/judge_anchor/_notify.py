@@ -72,7 +72,8 @@ def notify(reader: Reader, drift: Drift, address: str) -> int:
 def _alarm_ids(row: Row) -> set[str]:
     """A judge's alarm is one for all of a rubric's segments. A tampered set is one each day."""
     if "release" in row:
-        key = json.dumps([row[name] for name in ("app", "release", "rubric", "segment")])
+        names = "app", "release", "rubric", "segment", "fixed_at"
+        key = json.dumps([row[name] for name in names], default=str)
         return {hashlib.sha256(key.encode()).hexdigest()}
     alarms = [
         [monitor, row["segment"] if monitor != "judge" else None, row[f"{monitor}_alarm_at"]]

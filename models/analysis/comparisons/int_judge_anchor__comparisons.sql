@@ -33,25 +33,39 @@ bases as (
     select distinct app, label, previous_label as base from links
 ),
 {%- else -%}
+served as (
+    {{ judge_anchor._release_days() }}
+),
+
+-- The week ends with the last day that had traffic, so that a holiday hides nothing.
 week_before as (
-    select candidates.app, candidates.label, others.label as base, others.release_number,
+    select weeks.app, weeks.label, others.label as base, others.release_number,
         sum(served.output_count) as output_count, max(served.day_start) as last_day
-    from releases as candidates
-    inner join ({{ judge_anchor._release_days() }}) as served on candidates.app = served.app
+    from (
+        select candidates.app, candidates.label, max(served.day_start) as last_day
+        from releases as candidates
+        inner join served on candidates.app = served.app and served.day_start < {{ first_day }}
+        where not candidates.is_test_set and candidates.app in (select releases.app from releases where releases.has_many_days)
+        group by candidates.app, candidates.label
+    ) as weeks
+    inner join served on weeks.app = served.app
     inner join releases as others on served.app = others.app and served.release = others.label
     where
-        not candidates.is_test_set and not others.is_test_set and others.has_many_days
-        and served.day_start < {{ first_day }} and served.day_start >= {{ judge_anchor._time_plus(first_day, -7, 'day') }}
-    group by candidates.app, candidates.label, others.label, others.release_number
+        not others.is_test_set and others.has_many_days and others.label <> weeks.label
+        and served.day_start <= weeks.last_day and served.day_start > {{ judge_anchor._time_plus('weeks.last_day', -7, 'day') }}
+    group by weeks.app, weeks.label, others.label, others.release_number
 ),
 
 -- On live traffic the base served most in the week before, and was not rolled back to an older release.
--- Of several that served about as much, the newest counts. Otherwise it is the release before.
+-- Of several that served about as much, it is the last to serve, and of those the oldest.
+-- Otherwise it is the release before.
 bases as (
     select app, label, base from (
-        select app, label, base, row_number() over (partition by app, label order by is_most desc, release_number desc) as base_rank
+        select app, label, base,
+            row_number() over (partition by app, label order by is_most desc, last_day desc, release_number) as base_rank
         from (
-            select app, label, base, release_number, output_count >= 0.8 * max(output_count) over (partition by app, label) as is_most
+            select app, label, base, release_number, last_day,
+                output_count >= 0.8 * max(output_count) over (partition by app, label) as is_most
             from (
                 select *, first_value(release_number) over (
                     partition by app, label order by last_day desc, release_number desc rows unbounded preceding
@@ -60,7 +74,8 @@ bases as (
             ) as served
             where release_number <= newest_left
             union all
-            select app, label, lag(label) over (partition by app order by release_number) as base, 0 as release_number, false as is_most
+            select app, label, lag(label) over (partition by app order by release_number) as base, 0 as release_number,
+                started_at as last_day, false as is_most
             from releases
         ) as choices
     ) as ranked

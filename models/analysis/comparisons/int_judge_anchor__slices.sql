@@ -19,6 +19,9 @@ release_days as (
     select
         *,
         row_number() over (partition by app, release order by day_start desc) = 1 as is_last_day,
+        -- A smoke test of a few outputs is not yet the start of a release.
+        sum(output_count) over (partition by app, release order by day_start rows unbounded preceding)
+        >= least(10, sum(output_count) over (partition by app, release) / 100) as has_begun,
         max({{ judge_anchor.safe_ratio('output_count', 'day_count') }}) over (partition by app, release) as largest_share,
         sum(output_count) over (partition by app order by day_number desc range unbounded preceding) - day_count as count_since
     from ({{ judge_anchor._release_days() }}) as served
@@ -37,6 +40,7 @@ releases as (
             when is_last_day and count_since * output_count < 5 * day_count and 20 * output_count >= largest_share * day_count then 1
         end) > 0 as is_serving
     from release_days
+    where has_begun
     group by app, release
 ),
 

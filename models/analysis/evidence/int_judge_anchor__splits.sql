@@ -1,7 +1,6 @@
 -- One row per comparison, metric and part: the split by the best evidence that there is, with its intervals and its
 -- status. The part is empty for the whole, or else a segment, which takes the whole's evidence. A measure is in its unit.
 {%- set key = ['comparison_id', 'metric', 'part'] %}
-{%- set best_first = ['same_cases', 'randomised', 'replay', 'same_days', 'segments'] %}
 {%- set tail = judge_anchor._interval_tail() %}
 with comparisons as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__comparisons') }}
@@ -28,17 +27,32 @@ offers as (
     {%- endfor %}
 ),
 
-choices as (
+best as (
     select
         comparison_id,
         metric,
         evidence,
         row_number() over (
             partition by comparison_id, metric
-            order by case evidence {% for name in best_first %}when '{{ name }}' then {{ loop.index }} {% endfor %}end
+            order by case evidence
+                when 'same_cases' then 1 when 'randomised' then 2 when 'replay' then 3 when 'same_days' then 4 when 'segments' then 5
+            end
         ) as choice_rank
     from offers
     where part = '' and is_usable
+),
+
+-- A segment that one release took over has no shared days to speak of, and is held against its past.
+choices as (
+    select
+        {{ judge_anchor._columns_of('traffic', key) }},
+        case
+            when traffic.part <> '' and best.evidence in ('randomised', 'same_days') and coalesce(days.product_df, 0) < 10 then 'segments'
+            else best.evidence
+        end as evidence
+    from traffic
+    inner join best on {{ judge_anchor._same_keys('traffic', 'best', key[:2]) }} and best.choice_rank = 1
+    left join by_same_days as days on {{ judge_anchor._same_keys('traffic', 'days', key) }}
 ),
 
 unscored_baselines as (
@@ -104,6 +118,12 @@ chosen as (
         replay.replayed_at,
         coalesce(rules.assumed_versions = 'unknown' or replay.is_judge_unnamed, false) as is_judge_unnamed,
         days.split_check,
+        comparisons.scored_count - days.later_count as unshared_count,
+        (comparisons.scored_count * traffic.later_rate - days.later_count * days.later_rate)
+        / nullif(comparisons.scored_count - days.later_count, 0) as unshared_rate,
+        case when beside.product_shift + beside.product_t * sqrt(beside.product_variance) < least(replay.product_shift, 0)
+            then beside.product_shift end as side_by_side_loss,
+        traffic.new_share,
         -- How much more of the later side's answers is unscored than of the earlier side's.
         coalesce(days.unscored_shift, {{ judge_anchor.safe_ratio('unscored_weight', 'scored_weight + unscored_weight') }} - coalesce(
             {{ judge_anchor.safe_ratio('previous_unscored_weight', 'previous_scored_weight + previous_unscored_weight') }},
@@ -124,10 +144,11 @@ chosen as (
     inner join comparisons on traffic.comparison_id = comparisons.comparison_id
     inner join (select * from {{ ref('judge_anchor', 'fct_judge_anchor__metrics') }}) as metrics
         on comparisons.rubric = metrics.rubric and traffic.metric = metrics.metric
-    inner join choices on {{ judge_anchor._same_keys('traffic', 'choices', key[:2]) }} and choices.choice_rank = 1
+    inner join choices on {{ judge_anchor._same_keys('traffic', 'choices', key) }}
     left join offers on {{ judge_anchor._same_keys('traffic', 'offers', key) }} and choices.evidence = offers.evidence
     left join by_same_cases as cases on {{ judge_anchor._same_keys('traffic', 'cases', key) }}
     left join by_same_days as days on {{ judge_anchor._same_keys('traffic', 'days', key) }} and choices.evidence = days.evidence
+    left join by_same_days as beside on {{ judge_anchor._same_keys('traffic', 'beside', key) }} and choices.evidence = 'replay'
     left join by_replay as replay on {{ judge_anchor._same_keys('traffic', 'replay', key) }} and choices.evidence = replay.evidence
     left join (select * from {{ ref('judge_anchor', 'int_judge_anchor__judge_rules') }}) as rules
         on comparisons.comparison_id = rules.comparison_id and choices.evidence not in ('randomised', 'same_days')

@@ -112,7 +112,7 @@ segment_losses as (
         *,
         part = '' and count(case when is_segment_loss then 1 end) over ({{ whole }}) > 0 as has_segment_loss,
         count(case when is_segment_loss then 1 end) over ({{ whole }}) as lost_segment_count
-        {%- for column in ['part', 'product_shift', 'shared_lower', 'shared_upper'] %},
+        {%- for column in ['part', 'is_about_product', 'product_shift', 'shared_lower', 'shared_upper'] %},
         first_value({{ column }}) {{ worst }} as worst_{{ column }}
         {%- endfor %}
     from (

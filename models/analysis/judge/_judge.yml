@@ -22,8 +22,9 @@ models:
       - {name: judge_version, data_type: text}
       - {name: unmoved_at, data_type: timestamp}
       - {name: seen_at, data_type: timestamp}
+      - {name: moved_by, data_type: timestamp}
       - {name: move_size, data_type: double}
-      - {name: halfway_microseconds, data_type: double}
+      - {name: likeliest_microseconds, data_type: double}
 
   - name: int_judge_anchor__measuring_sets
     columns:

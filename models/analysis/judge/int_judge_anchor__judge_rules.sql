@@ -32,7 +32,7 @@ same_judges as (
     left join moves
         on
             {{ judge_anchor._same_keys('comparisons', 'moves', ['app', 'rubric']) }} and comparisons.only_version = moves.judge_version
-            and moves.unmoved_at >= comparisons.previous_span_start and moves.seen_at < comparisons.span_end
+            and comparisons.previous_span_start <= moves.unmoved_at and comparisons.span_end > moves.seen_at
     where comparisons.has_one_judge and moves.app is null
 ),
 
@@ -44,7 +44,10 @@ run_answers as (
         count(*) - count(new_pass_value) as rescore_unscored_count,
         sum(new_pass_value) as rescored_pass_sum,
         sum(new_score_value) as rescored_score_sum
-    from (select distinct comparison_id, anchor_set, rubric, judge_version, run_id from runs where is_own and side = 'later') as standing
+    from (
+        select distinct comparison_id, anchor_set, rubric, judge_version, run_id from runs
+        where is_own and side = 'later'
+    ) as standing
     inner join (select * from {{ ref('judge_anchor', 'fct_judge_anchor__pairs') }}) as pairs
         on {{ judge_anchor._same_keys('standing', 'pairs', ['anchor_set', 'rubric', 'judge_version', 'run_id']) }}
     where not pairs.is_candidate and pairs.original_score is not null

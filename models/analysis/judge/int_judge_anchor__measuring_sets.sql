@@ -98,7 +98,9 @@ days as (
     from ({{ judge_anchor._by_side('comparisons', 'sliced') }}) as sides
     group by 1, 2, 3, 4
     union all
-    select comparisons.comparison_id, 'earlier' as side, frozen_versions.judge_version, null, null, null, null
+    select
+        comparisons.comparison_id, 'earlier' as side, frozen_versions.judge_version,
+        null as day_start, null as weight, null as first_scored_at, null as last_scored_at
     from comparisons
     inner join frozen_versions on comparisons.baseline_set = frozen_versions.anchor_set and comparisons.rubric = frozen_versions.rubric
 ),

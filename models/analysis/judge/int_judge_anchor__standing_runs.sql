@@ -43,15 +43,16 @@ runs as (
     left join anchor_counts as own on {{ judge_anchor._same_keys('runs', 'own', ['anchor_set', 'rubric', 'judge_version']) }}
 ),
 
--- A move that came between two re-scores is placed halfway for a day, and when it was seen for a longer span.
+-- A move that came between two re-scores counts from its likeliest time for a day, and from when it was seen for a longer span.
 moves_around as (
     select
         spans.*,
         moves.unmoved_at,
+        moves.moved_by,
         moves.seen_at,
-        moves.halfway_microseconds,
+        moves.likeliest_microseconds,
         moves.move_size,
-        case when spans.is_live then moves.halfway_microseconds else {{ microseconds('moves.seen_at') }} end
+        case when spans.is_live then moves.likeliest_microseconds else {{ microseconds('moves.seen_at') }} end
         < {{ microseconds('spans.span_end') }} as is_past
     from measuring_sets as spans
     left join moves on {{ judge_anchor._same_keys('spans', 'moves', judge) }}
@@ -68,11 +69,11 @@ spans as (
         is_earlier_version or judge_version = 'unknown' as has_old_name,
         is_in_window and is_frozen_version and has_one_frozen_version as is_baseline,
         -- The judge of this span lasted from the first of these times to the second.
-        max(case when is_past then halfway_microseconds end) as judge_from_microseconds,
+        max(case when is_past then likeliest_microseconds end) as judge_from_microseconds,
         min(case when unmoved_at >= span_end then seen_at end) as judge_before,
         count(case when is_past and case when is_live then seen_at > window_from else unmoved_at >= window_from end then 1 end) > 0
             as has_moved_since_freeze,
-        max(case when is_live and unmoved_at < span_end and seen_at > span_start then move_size end) as unplaced_move_size
+        max(case when is_live and unmoved_at < span_end and moved_by > span_start then move_size end) as unplaced_move_size
     from moves_around
     group by {{ columns | join(', ') }}
 ),

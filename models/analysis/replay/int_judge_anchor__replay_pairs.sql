@@ -104,8 +104,8 @@ replayed as (
     left join ({{ judge_anchor._rows_of('int_judge_anchor__judge_moves') }}) as moves
         on
             {{ judge_anchor._same_keys('replays', 'moves', ['app', 'rubric', 'judge_version']) }}
-            and (moves.halfway_microseconds - {{ microseconds('replays.scored_at') }})
-            * (moves.halfway_microseconds - {{ microseconds('coalesce(replays.rescored_at, anchors.scored_at)') }}) < 0
+            and (moves.likeliest_microseconds - {{ microseconds('replays.scored_at') }})
+            * (moves.likeliest_microseconds - {{ microseconds('coalesce(replays.rescored_at, anchors.scored_at)') }}) < 0
     where
         replays.rescore_rank = 1 and moves.app is null
         and (replays.new_pass_value is not null or replays.judge_version = anchors.judge_version)

@@ -17,6 +17,7 @@ sums as (
         {{ judge_anchor._cast_as('sum(pair_count)', 'bigint') }} as pair_count,
         sum(earlier_rate) as earlier_rate,
         sum(unsupported_share) as unsupported_share,
+        sum(case when earlier_count = 0 then share else 0 end) as new_share,
         {%- for estimate in estimates %}
         sum({{ estimate }}) as {{ estimate }},
         sum({{ estimate }}_variance) as {{ estimate }}_independent,
@@ -30,7 +31,7 @@ sums as (
     -- A segment's terms are weighted by its share, which is taken out again. Nothing fills in for it.
     select
         {{ key }}, segment as part, count(*) over (partition by {{ key }}) as segment_count, earlier_count, pair_count, earlier_mean,
-        unsupported_share,
+        unsupported_share, 0 as new_share,
         {%- for estimate in estimates %}
         {%- if estimate == 'later_rate' %}
         later_mean, v1,
@@ -111,7 +112,8 @@ variances as (
 
 -- z is the normal quantile of the intervals, and t that of Student's t where `df` is not null.
 select
-    {{ key }}, part, segment_count, earlier_count, pair_count, earlier_rate, unsupported_share, is_clustered, has_ungrouped, df, t, t_z as z
+    {{ key }}, part, segment_count, earlier_count, pair_count, earlier_rate, unsupported_share, new_share,
+    is_clustered, has_ungrouped, df, t, t_z as z
     {%- for estimate in estimates %},
     {{ estimate }}, case when {{ estimate }} is not null then {{ estimate }}_variance end as {{ estimate }}_variance
     {%- endfor %}

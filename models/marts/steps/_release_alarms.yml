@@ -34,6 +34,10 @@ models:
         data_type: *timestamp
         description: >-
           The UTC time of its newest score. Never null.
+      - name: fixed_at
+        data_type: *timestamp
+        description: >-
+          When it was said to be fixed, where the scores since then are still low. Otherwise null.
       - name: previous_rate
         data_type: &double "{{ {'postgres': 'float8', 'bigquery': 'float64'}.get(target.type, 'double') }}"
         description: >-

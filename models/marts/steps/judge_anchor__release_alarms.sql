@@ -1,10 +1,12 @@
 -- One row per release that serves live traffic, rubric, metric and segment in which it has lost to its base beyond noise
 -- and the tolerance, and that nobody has acknowledged. It is the finding of judge_anchor__changes, and no second test.
+{%- set key = ['comparison_id', 'metric', 'part'] %}
+{%- set tolerance = judge_anchor._double_text(judge_anchor.setting('tolerance')) %}
 with losses as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__findings') }}
     where
         kind = 'release' and is_live and is_serving and unit is null and finding in ('worse', 'fell')
-        and shown_loss > {{ judge_anchor._double_text(judge_anchor.setting('tolerance')) }}
+        and shown_loss > {{ tolerance }}
 ),
 
 sets as (
@@ -18,22 +20,33 @@ acknowledgements as (
     where entries.reason in ('product_fixed', 'product_accepted')
 ),
 
--- An entry for a monitor's alarm closes this one too if it came while the release served. A release that
--- shipped as the fix is not what was fixed, so such an entry must lie in the later half of its time.
-closed as (
-    select losses.comparison_id, losses.metric, losses.part
+-- An entry for a monitor's alarm closes this one too, if it came while the release served.
+closings as (
+    select
+        losses.comparison_id, losses.metric, losses.part,
+        count(case when entries.reason = 'product_accepted' then 1 end) > 0 as is_accepted,
+        max(entries.acknowledged_at) as fixed_at
     from losses
     cross join acknowledgements as entries
     where
         losses.rubric = coalesce(entries.rubric, losses.rubric) and losses.part = coalesce(entries.segment, losses.part)
         and losses.app = coalesce(entries.app, entries.set_app, losses.app)
-        and case
-            when entries.release is not null then entries.release = losses.label
-            when entries.reason = 'product_accepted' then entries.acknowledged_at >= losses.started_at
-            else 2 * {{ judge_anchor._epoch_microseconds('entries.acknowledged_at') }}
-                >= {{ judge_anchor._epoch_microseconds('losses.started_at') }}
-                    + {{ judge_anchor._epoch_microseconds('losses.last_scored_at') }}
-        end
+        and coalesce(entries.release = losses.label, entries.acknowledged_at >= losses.started_at)
+    group by losses.comparison_id, losses.metric, losses.part
+),
+
+-- A fix holds until the scores since are clearly below the level that the release should have.
+since_fixes as (
+    select
+        {{ judge_anchor._columns_of('losses', key) }},
+        sum({{ judge_anchor._metric_value('losses.metric', 'sums.pass_sum', 'sums.score_sum') }}) / sum(sums.weight_sum)
+        + 1.5 / sqrt(sum(sums.row_count)) < min(losses.raw_rate - losses.product_shift) - {{ tolerance }} as is_still_low
+    from losses
+    inner join closings on {{ judge_anchor._same_keys('losses', 'closings', key) }}
+    inner join ({{ judge_anchor._live_sums() }}) as sums
+        on {{ judge_anchor._same_keys('losses', 'sums', ['app', 'rubric']) }} and losses.label = sums.release
+    where sums.is_scored and losses.part in ('', sums.segment) and sums.first_scored_at >= closings.fixed_at
+    group by {{ judge_anchor._columns_of('losses', key) }}
 )
 
 select
@@ -45,6 +58,7 @@ select
     previous_label as previous_release,
     started_at,
     last_scored_at,
+    closings.fixed_at,
     baseline_rate as previous_rate,
     raw_rate as observed_rate,
     product_shift,
@@ -54,5 +68,6 @@ select
     finding,
     headline
 from losses
-left join closed on {{ judge_anchor._same_keys('losses', 'closed', ['comparison_id', 'metric', 'part']) }}
-where closed.comparison_id is null
+left join closings on {{ judge_anchor._same_keys('losses', 'closings', key) }}
+left join since_fixes on {{ judge_anchor._same_keys('losses', 'since_fixes', key) }}
+where closings.comparison_id is null or (not closings.is_accepted and since_fixes.is_still_low)

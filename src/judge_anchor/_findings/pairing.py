@@ -61,7 +61,8 @@ def find_pairs(
         by_loading = sorted(by_time, key=lambda release: places.get(release, -1))
         # A base that is loaded again does not become a candidate.
         last = [one for one in by_loading[1:] if one == loaded_last != against]
-        newest = by_time[-1:] if any((name, one) in live_bases for one in by_time[-1:]) else []
+        is_live = any((name, one) in live_bases for one in by_time[-1:])
+        newest = [one for of, one in live_bases if of == name][-1:] if is_live else []
         for candidate in dict.fromkeys(candidates or newest or last or by_loading[-1:]):
             order = by_time if candidates and by_time[:1] != [candidate] else by_loading
             if against is not None and {candidate, against} <= {*own}:
@@ -84,7 +85,7 @@ def _live_bases(warehouse: Warehouse) -> dict[tuple[str, str], str]:
         return {}
     rows = warehouse.query(f"""
         select app, label, previous_label from {warehouse.relation(COMPARISONS)}
-        where is_live order by previous_started_at, previous_label""")
+        where is_live order by started_at, label, previous_started_at, previous_label""")
     return {(row["app"], row["label"]): row["previous_label"] for row in rows}
 
 

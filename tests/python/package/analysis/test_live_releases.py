@@ -101,6 +101,22 @@ def stories():
     base = rows[rows.release == "r1"]
     yield from (rows, replayed(base, 49, base.segment.map({"shipping": 0.45, "billing": 0.95})))
     yield story("accepted", served("r1", january, 0.8), served("accepted r2", later, 0.5))
+    # The judge turns stricter on the last three days, which its one re-score cannot say.
+    worse = served("r2", range(20, 47), 0.6), served("r2", range(47, 50), 0.35)
+    rows = story("late", served("r1", january, 0.8), *worse)
+    yield from (rows, rescored(rows[rows.release == "r1"], 49, 0.55))
+    taken = [served("r1", january, 0.8, segment=name) for name in "ab"]
+    taken += [served(name, later, 0.8, segment="a") for name in ("r1", "r2")]
+    yield story("takeover", *taken, served("r2", later, 0.2, 50, "b"))
+    yield story("holiday", *bad, served("r1", [27, 28], 0.8), served("r3", range(40, 50), 0.8))
+    smoke = served("r3", [5], 1, 3), served("r3", range(40, 50), 0.8)
+    yield story("smoke", served("r1", january, 0.5), served("r2", range(20, 40), 0.8), *smoke)
+    for app, rate in {"fixed": 0.8, "unfixed": 0.3}.items():
+        new = served(f"{app} r2", range(20, 40), 0.3), served(f"{app} r2", range(40, 50), rate)
+        yield story(app, served("r1", january, 0.8), *new)
+    alone = served("r1", range(40), 0.8), served("r2", range(20, 40), 0.8)
+    yield story("alone", *alone, served("r2", range(40, 50), 0.4))
+
     random = np.random.default_rng(1)
     talks = story("talks", *(served(name, range(6), 0, 40) for name in ("r1", "r2")))
     talk = talks.index // 4
@@ -167,7 +183,13 @@ def project(new_project, rows):
             },
         ],
         randomised_releases=["declared r2", "uneven r2", "crossed r2", "FiD-KD"],
-        acknowledgements=[{"release": "accepted r2", "reason": "product_accepted", "at": AS_OF}],
+        acknowledgements=[
+            {"release": "accepted r2", "reason": "product_accepted", "at": AS_OF},
+            *(
+                {"release": f"{app} r2", "reason": "product_fixed", "at": "2026-02-10"}
+                for app in ("fixed", "unfixed")
+            ),
+        ],
     )
     project.load(outputs=rows[rows.role.isna()][OUTPUTS], scores=rows[SCORES]).build()
     return project
@@ -193,6 +215,10 @@ def steps(project):
         ("third", "segments", 0, 0.1, "rose", "pass"),
         ("switch", "segments", 0.1, 0, "no_change", "pass"),
         ("renewed", "segments", -0.1, 0, "no_change", "pass"),
+        ("late", "segments", -0.025, -0.2, "fell", "fail"),
+        ("takeover", "same_days", 0, 0, "no_change", "fail"),
+        ("holiday", "segments", 0, 0, "no_change", "pass"),
+        ("smoke", "segments", 0, 0, "no_change", "pass"),
         ("segments", "replay", 0, 0, "no_change", "fail"),
     ],
 )
@@ -230,6 +256,10 @@ def test_a_re_score_from_before_the_judge_moved_is_asked_for_again(project, step
     assert "auto_renewed_r1" not in asked
 
 
+def test_the_headline_says_what_the_shared_days_do_not_speak_for(steps):
+    assert "With no release beside it, it has 40.0% on 1000 other" in steps.headline["alone"]
+
+
 def test_a_segment_that_lost_is_in_the_headline(project, steps):
     assert steps.headline["segments"].startswith('In the segment "shipping" the product got worse')
     found = project.mart("segment_changes").query("app == 'segments' and basis == 'release'")
@@ -244,11 +274,12 @@ def test_a_segment_that_lost_is_in_the_headline(project, steps):
 def test_only_a_live_release_that_lost_and_is_not_acknowledged_has_an_alarm(project):
     alarms = project.mart("release_alarms").fillna("all").set_index("app").segment
     assert dict(alarms) == {
-        **dict.fromkeys(["ramp", "handover", "stragglers"], "all"),
+        **dict.fromkeys(["ramp", "handover", "stragglers", "late", "unfixed"], "all"),
+        "takeover": "b",
         "segments": "shipping",
     }
     said = project.command("status")
-    assert (said.returncode, said.stdout.count("the live release has lost")) == (1, 4)
+    assert (said.returncode, said.stdout.count("the live release has lost")) == (1, 7)
 
 
 def test_compare_holds_a_live_release_against_its_base_and_can_be_told_of_a_split(project):
