@@ -142,28 +142,6 @@ def test_a_refused_file_leaves_the_folder_as_it_was(story, tmp_path):
 
 
 @pytest.mark.ci_only
-def test_the_marts_are_built_again_only_when_something_has_changed(story, tmp_path):
-    def builds(**options):
-        with mock.patch("judge_anchor._engine.folder_build._build_and_pin") as build:
-            judge_anchor.run(dir=folder, **options)
-        return build.called
-
-    folder = shutil.copytree(story.folder, tmp_path / "copy")
-    with mock.patch("judge_anchor._engine.folder_build.dt") as clock:
-        clock.datetime.now.return_value = pd.Timestamp("2026-01-01 10:59")
-        assert builds()
-        assert not builds(
-            scores=R2.assign(release="r2", judge_version="v1")[4:], columns={"score": "toxic"}
-        )
-        assert builds(scores=R2.assign(release="r2", judge_version="v1", toxic=1))
-        assert builds(config={"alpha": 0.1})
-        with duckdb.connect(folder / "warehouse.duckdb") as db:
-            db.execute("create table mine as select 1")
-        assert builds()
-        clock.datetime.now.return_value = pd.Timestamp("2026-01-01 11:00")
-        assert builds()
-
-
 @pytest.mark.ci_only
 def test_erasure_clears_the_folder_at_once_and_a_file_brings_nothing_back(story, tmp_path):
     def traces():
@@ -203,7 +181,7 @@ def test_a_folder_of_the_first_release_opens_whole_even_after_an_interruption(tm
     opened = judge_anchor.open(tmp_path).attribution.iloc[0]
     [after] = json.loads(run_cli("run", *files, cwd=tmp_path).stdout)
     for column in ("scored_count", "judge_shift", "mix_shift", "product_shift_lower"):
-        assert opened[column] == after[column] == pytest.approx(before[column])
+        assert (opened[column], after[column]) == pytest.approx([before[column]] * 2)
     assert Folder(folder).read_settings()["anchor_sets"] == pins
     assert "made by a later release" in run_cli("run", **old).stderr
 

@@ -56,7 +56,7 @@ def test_a_config_that_it_would_ignore_stops_it(config):
 
 def test_selections_mean_what_they_mean_to_dbt():
     nodes = {name: {"fqn": ["p", "early" if name < "c" else "late", name]} for name in "abcd"}
-    parents = {"a": set(), "b": {"a"}, "c": {"b"}, "d": {"a"}}
+    parents = graph.Parents({"a": set(), "b": {"a"}, "c": {"b"}, "d": {"a"}}.get)
     expected = {"package:p": "abcd", "+c": "abc", "b+": "bc", "a+,p.late": "cd", "p.early d": "abd"}
     for select, names in expected.items():
         assert graph.selected(nodes, parents, select) == set(names)
