@@ -81,7 +81,7 @@
     {%- set needed = "coalesce(' About ' || " ~ count('cases_needed') ~ " || ' would tell.', '')" -%}
     {%- set products = judge_anchor._quote_text("product's ") -%}
     case
-        when status = 'tampered' then 'There is no estimate: the anchors differ from their seal.'
+        when status = 'tampered' then 'There is no estimate: the anchors were changed after they were frozen.'
         when is_lacking then 'Only the base has scores for this rubric.'
         when scored_count = 0 then 'There is no estimate: it has no readable score.'
         when finding is null then 'Nothing before it has scores for this rubric.'

@@ -38,7 +38,7 @@
 {# A measure's value: whole from 100 on, and with more decimals the smaller it is. #}
 {% macro _amount_text(number) -%}
     case
-        when abs({{ number }}) >= 100 then {{ judge_anchor._count_text('round(' ~ number ~ ')') }}
+        when abs({{ number }}) >= 100 then {{ judge_anchor._count_text('round((' ~ number ~ ') * (1 + 1e-9))') }}
         {%- for lowest, decimals in [(10, 1), (0.01, 4), (0.00001, 7)] %}
         when abs({{ number }}) >= {{ judge_anchor._double_text(lowest) }} then {{ judge_anchor._number_text(number, decimals) }}
         {%- endfor %}

@@ -28,11 +28,11 @@ def percent(rate: float | None) -> str:
 
 
 def amount(number: float | None, unit: str, sign: str = "") -> str:
-    """A measure: whole from 100 on, and otherwise to three digits."""
+    """A measure: whole from 100 on, and otherwise to three digits. Ties round as in the marts."""
     if number is None:
         return MISSING
     digits = 0 if abs(number) >= 100 or not number else 2 - math.floor(math.log10(abs(number)))
-    text = f"{number:{sign}z,.{min(digits, 6)}f}"
+    text = f"{number * (1 + 1e-9):{sign}z,.{min(digits, 6)}f}"
     return f"{text.rstrip('0').rstrip('.') if '.' in text else text} {unit}"
 
 

@@ -52,7 +52,7 @@ candidates as (
     inner join ({{ judge_anchor._rows_of('fct_judge_anchor__replays') }}) as replays
         on {{ judge_anchor._same_keys('anchors', 'replays', ['output_id', 'rubric']) }}
     left join live_releases as live
-        on anchors.app = live.app and live.day_start <= replays.created_at and coalesce(replays.created_at < live.next_day, true)
+        on anchors.app = live.app and replays.created_at >= live.day_start and coalesce(replays.created_at < live.next_day, true)
     left join (select distinct app, period_start, release from release_days) as served
         on comparisons.app = served.app and comparisons.span_start = served.period_start and replays.release = served.release
     where replays.pass_value is not null and case

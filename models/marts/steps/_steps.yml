@@ -33,7 +33,8 @@ models:
       - name: started_at
         data_type: "{{ {'duckdb': 'timestamp', 'postgres': 'timestamp', 'trino': 'timestamp(6)', 'bigquery': 'datetime'}.get(target.type, 'timestamp_ntz') }}"
         description: >-
-          The UTC start of the period, or the time of the release's first output. Never null.
+          The UTC start of the period, or the time of the release's first output after any smoke test.
+          Never null.
       - name: previous_judge_versions
         data_type: string
         description: >-
