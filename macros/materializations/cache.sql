@@ -54,16 +54,15 @@
 {% endmacro %}
 
 {% macro duckdb__replace_days(relation, columns, query, days) %}
-    {% do judge_anchor.postgres__replace_days(relation, columns, query, days) %}
+    {% call statement('main') %}{{ judge_anchor._delete_and_insert(relation, columns, query, days) }}{% endcall %}
 {% endmacro %}
 
 {% macro postgres__replace_days(relation, columns, query, days) %}
-    {% call statement('main') %}
-        delete from {{ relation }} where {{ judge_anchor._on_days('day_start', days) }};
-        insert into {{ relation }} ({{ columns | join(', ') }})
-        select {{ columns | join(', ') }} from ({{ query }}
-        ) as new_rows
-    {% endcall %}
+    {% do judge_anchor.duckdb__replace_days(relation, columns, query, days) %}
+{% endmacro %}
+
+{% macro snowflake__replace_days(relation, columns, query, days) %}
+    {% call statement('main') %}{{ snowflake_dml_explicit_transaction(judge_anchor._delete_and_insert(relation, columns, query, days)) }}{% endcall %}
 {% endmacro %}
 
 {% macro databricks__replace_days(relation, columns, query, days) %}
@@ -83,3 +82,11 @@
         ) as new_rows
     {% endcall %}
 {% endmacro %}
+
+
+{% macro _delete_and_insert(relation, columns, query, days) -%}
+    delete from {{ relation }} where {{ judge_anchor._on_days('day_start', days) }};
+    insert into {{ relation }} ({{ columns | join(', ') }})
+    select {{ columns | join(', ') }} from ({{ query }}
+    ) as new_rows
+{%- endmacro %}

@@ -183,7 +183,7 @@ def set_removed_and_put_back(project):
 
 def package_downgraded(project):
     versions = "ledger_judge_anchor__versions"
-    project.sql(f"insert into {versions} values (null, 99)")
+    project.sql(f"insert into {versions} (format_version) values (99)")
     done = fails(project, "run", *FREEZE)
     project.sql(f"drop trigger if exists judge_anchor__refuse_change on {versions}")
     project.sql(f"delete from {versions} where format_version = 99")
