@@ -27,7 +27,7 @@
         left join (
             select
                 comparison_id, count(*) as pair_count, avg(pass_value - previous_pass_value) as shift,
-                avg(power(pass_value - previous_pass_value, 2)) as mean_square, avg(1e0 / trial_count + 1e0 / previous_trial_count) as mean_noise
+                avg(power(pass_value - previous_pass_value, 2)) as mean_square, avg({{ judge_anchor._double_text(1) }} / trial_count + {{ judge_anchor._double_text(1) }} / previous_trial_count) as mean_noise
             from ({{ judge_anchor._rows_of('int_judge_anchor__case_pairs') }}) as case_pairs
             where is_shared and is_same_judge
             group by comparison_id

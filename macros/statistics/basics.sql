@@ -83,6 +83,6 @@
 {# One end of the interval of a mean of `size` values from 0 to 1; `t` is negative for the lower. It is
    Wilson's, for the number of passes and fails that would have the same variance (Korn and Graubard). #}
 {% macro _rate_bound(rate, variance, size, t) -%}
-    {%- set k = '(power(' ~ t ~ ', 2) * coalesce(' ~ variance ~ ' / nullif(' ~ rate ~ ' * (1 - ' ~ rate ~ '), 0), 1e0 / ' ~ size ~ '))' -%}
+    {%- set k = '(power(' ~ t ~ ', 2) * coalesce(' ~ variance ~ ' / nullif(' ~ rate ~ ' * (1 - ' ~ rate ~ '), 0), ' ~ judge_anchor._double_text(1) ~ ' / ' ~ size ~ '))' -%}
     {{ judge_anchor._clipped('(' ~ rate ~ ' + ' ~ k ~ ' / 2 + sign(' ~ t ~ ') * sqrt(abs(' ~ k ~ ' * ' ~ rate ~ ' * (1 - ' ~ rate ~ ') + ' ~ k ~ ' * ' ~ k ~ ' / 4))) / (1 + ' ~ k ~ ')', 0, 1) }}
 {%- endmacro %}

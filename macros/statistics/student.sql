@@ -39,5 +39,5 @@
 
 {# The value that a chi-square exceeds with probability 0.001, by Wilson and Hilferty's cube. #}
 {% macro _chi_square_at_one_in_a_thousand(df) -%}
-    ({{ df }} * power(1 - 2e0 / (9 * {{ df }}) + 3.0902 * sqrt(2e0 / (9 * {{ df }})), 3))
+    ({{ df }} * power(1 - {{ judge_anchor._double_text(2) }} / (9 * {{ df }}) + 3.0902 * sqrt({{ judge_anchor._double_text(2) }} / (9 * {{ df }})), 3))
 {%- endmacro %}

@@ -111,7 +111,8 @@ select
     coalesce(dated.scored_day, moves.unmoved_at) as unmoved_at,
     coalesce({{ judge_anchor._time_plus('dated.scored_day', 1, 'day') }}, moves.seen_at) as moved_by,
     coalesce(
-        {{ microseconds('dated.scored_day') }}, ({{ microseconds('moves.unmoved_at') }} + {{ microseconds('moves.seen_at') }}) / 2e0
+        {{ microseconds('dated.scored_day') }}, ({{ microseconds('moves.unmoved_at') }} + {{ microseconds('moves.seen_at') }})
+        / {{ judge_anchor._double_text(2) }}
     ) as likeliest_microseconds
 from moves
 left join dated on {{ judge_anchor._same_keys('moves', 'dated', gap) }} and dated.fit_rank = 1

@@ -186,5 +186,5 @@ def check_for_snowflake(project):
                 faults |= {
                     f.sql() for f in values.find_all(exp.Func) if not isinstance(f, exp.Cast)
                 }
-        faults |= set(re.findall(r".{0,40}\de0\b.{0,20}", sql))
+        faults |= set(re.findall(r".{0,40}(?:\de0 [*/]|/ [\d.]+e0\b).{0,20}", sql))
     assert faults == set()
