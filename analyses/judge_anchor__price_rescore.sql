@@ -9,7 +9,8 @@ with texts as (
     select
         anchor_set,
         count(*) as anchor_count,
-        sum(length({{ judge_anchor._joined_texts('', 'input_text, output_text, judge_context') }})) / {{ judge_anchor._double_text(4) }} as text_tokens
+        sum(length({{ judge_anchor._joined_texts('', 'input_text, output_text, judge_context') }}))
+        / {{ judge_anchor._double_text(4) }} as text_tokens
     from {{ ref('judge_anchor', 'judge_anchor__anchor_items') }}
     where status = 'intact' and not is_erased
     group by anchor_set
