@@ -35,14 +35,15 @@
 {% macro _serves_judges() -%} (picked_as is null or picked_as = 'judges') {%- endmacro %}
 
 
-{# A sheet names an output by a key: k, 16 hex digits of its id's MD5, 6 of its rubric's, and then
-   a dash and how it was picked, unless that was at random. _store/loading/labels.py writes them. #}
+{# A sheet names an output by a key: k, 16 hex digits of its id's MD5, 6 of its rubric's, then x and
+   8 of its answer's if it has text, and then a dash and how it was picked, unless that was at random.
+   _store/loading/labels.py writes them. #}
 {% macro _is_sheet_key(text, rubric='rubric') -%}
     (substr({{ text }}, 1, 1) = 'k' and substr({{ text }}, 18, 6) = substr({{ judge_anchor._md5_hex(rubric) }}, 1, 6))
 {%- endmacro %}
 
 {% macro _picked_as_in(key, rubric='rubric') -%}
-    case when {{ judge_anchor._is_sheet_key(key, rubric) }} then nullif(substr({{ key }}, 25), '') end
+    case when {{ judge_anchor._is_sheet_key(key, rubric) }} then nullif(substr({{ key }}, case when substr({{ key }}, 24, 1) = 'x' then 34 else 25 end), '') end
 {%- endmacro %}
 
 

@@ -140,11 +140,11 @@ def _replay_texts(reader: Reader, tasks: list[Task], characters: int) -> dict[st
 
 def _rows(task: Task, texts: dict[str, Row]) -> list[Row]:
     """In the order of their keys, which are hashes, so that either release may come first."""
-    rows = [
-        texts[output_id]
-        | {"rubric": task.rubric, SHEET_KEY: sheet_key(output_id, task.rubric, task.picked_as)}
-        for output_id in task.output_ids
-    ]
+    rows = [texts[output_id] | {"rubric": task.rubric} for output_id in task.output_ids]
+    for row in rows:
+        row[SHEET_KEY] = sheet_key(
+            row["output_id"], task.rubric, task.picked_as, row["output_text"]
+        )
     return sorted(rows, key=lambda row: row[SHEET_KEY])
 
 

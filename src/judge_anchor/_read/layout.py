@@ -153,8 +153,8 @@ class Layout:
 
 
 def columns_of(kind: Input) -> tuple[str, ...]:
-    """Scores and labels also bring what finds their output."""
-    finders = ("release", "input_text") + ((SHEET_KEY,) if kind is LABELS else ())
+    """Scores and labels also bring what finds their output, and labels the answer that was read."""
+    finders = ("release", "input_text") + ((SHEET_KEY, "output_text") if kind is LABELS else ())
     return tuple(dict.fromkeys(kind.columns + (finders if kind in (SCORES, LABELS) else ())))
 
 
@@ -219,6 +219,9 @@ def lay_out(
 def _recognise_all(layout: Layout, kind: Input) -> None:
     """One column may be both the test case and the id."""
     columns, fields = columns_of(kind), layout.fields
+    if kind is LABELS:
+        # Beside a label, a column such as `answer` may as well be the right answer.
+        columns = tuple(column for column in columns if column != "output_text")
     case = fields.pop("case_id", None)
     named_case = layout.first_unused(f"{CASE_NAMES} {MORE_CASE_NAMES}")
     _recognise(layout, columns, ALSO_KNOWN_AS)

@@ -18,13 +18,13 @@ from judge_anchor._findings.reading import Reader
 from judge_anchor._judges.replay.needs import answering
 from judge_anchor._read.inputs import SHEET_KEY, TEXTS
 from judge_anchor._render import label_page, terminal
+from judge_anchor._store.loading.labelled_answers import CUT
 from judge_anchor._wording import paragraph, printable
 from judge_anchor.errors import BadInput
 
 COLUMNS = ["output_id", "rubric", *TEXTS, "score", "scale", "labeller", SHEET_KEY]
 # Excel holds 32,767 UTF-16 units in a cell, and spills the rest of a CSV field into other rows.
 CELL_UNITS = 32_000
-CUT = " [cut to fit a cell]"
 CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
 NUMBER = re.compile(r"-\d+(\.\d+)?")

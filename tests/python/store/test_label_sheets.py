@@ -15,6 +15,7 @@ from harness.user_project import ROOT, run_cli
 import judge_anchor
 from judge_anchor._render.sheets import COLUMNS, CUT
 from judge_anchor._store.loading import attributes
+from judge_anchor._store.loading.labels import sheet_key
 from judge_anchor.cli import main
 
 TEXTS = ["=1+1", "@sum(1)", " -2+3", 'a, "b"\nc\0', "😀" * 20_000, "-5"]
@@ -101,6 +102,35 @@ def test_overrides_count_in_no_rate_also_where_format_3_stored_them(tmp_path):
         with duckdb.connect(each / "warehouse.duckdb") as db:
             picks = db.sql("select distinct picked_as from fct_judge_anchor__labels").fetchall()
         assert picks == [("override",)]
+
+
+@pytest.mark.parametrize("form", ["page", "sheet", "sheet without keys"])
+def test_a_label_counts_only_for_the_answer_that_was_read(tmp_path, form):
+    """Each answer that was read, with its cell as it comes back. The last four have changed."""
+    cells = {
+        "=1+1": "'=1+1",
+        "007": "7",
+        "3-1": "1-Mar",
+        "true": "TRUE",
+        "a\r\nb\x01": "a\nb\ufffd",
+    }
+    cells |= {"😀" * 20_000: "😀" * 16_000 + CUT, "né": "nÃ©", "ok 😀": "ok ??"}
+    cells |= {text: text for text in ("Reply 1", "12", "是", "x > 1")}
+    answers = [*list(cells)[:-4], "Reply 2", "13", "否", "x < 1"]
+    ids = [f"r1:{n:02}" for n in range(len(cells))]
+    keys = [sheet_key(i, "overall", "pair1", text) for i, text in zip(ids, cells, strict=True)]
+    labels = pd.DataFrame({"output_id": keys if form == "page" else ids, "score": 1})
+    if form != "page":
+        labels["output_text"] = list(cells.values())
+    if form == "sheet":
+        labels["sheet_key"] = keys
+    results = pd.DataFrame({"id": [i[3:] for i in ids], "output": answers, "score": 1})
+    loader = Loader(tmp_path)
+    files = {"results": ("r1.csv", results), "human_labels": ("labels.csv", labels)}
+    loader.load({k: loader.write(name, f.to_csv(index=False)) for k, (name, f) in files.items()})
+    picked_as = None if form == "sheet without keys" else "pair1"
+    assert loader.rows("human_labels", "output_id, picked_as") == [(i, picked_as) for i in ids[:-4]]
+    assert "Warning: 4 label(s)" in " ".join(loader.loaded.notes)
 
 
 def test_attributes_are_read_from_files_under_any_spelling(tmp_path):

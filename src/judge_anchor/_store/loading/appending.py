@@ -18,6 +18,7 @@ from judge_anchor._store.loading import (
     answers,
     dating,
     judge_setups,
+    labelled_answers,
     labels,
     output_ids,
     releases,
@@ -128,6 +129,7 @@ class Appender:
     def _scores(self, sheet: Sheet) -> int:
         output_ids.find_outputs(self.db, self.load_id)
         if sheet.kind is LABELS:
+            sheet.notes += labelled_answers.drop_outdated(self.db, sheet)
             self._give_labels_a_rubric(sheet)
             return self._insert(LABELS, "incoming", self._source(sheet), {})
         return self._insert_scores(sheet)

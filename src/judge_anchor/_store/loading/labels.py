@@ -10,16 +10,19 @@ from judge_anchor._engine.warehouse import Warehouse
 from judge_anchor._read.inputs import LABELS, SCORES, SHEET_KEY
 from judge_anchor._read.sheet import Sheet
 from judge_anchor._store import schema
+from judge_anchor._store.loading.labelled_answers import answer_mark
 
 MISTYPED_SHOWN = 20
-KEY = "k[0-9a-f]{22}(-.+)?"
+KEY = "k[0-9a-f]{22}(?:x[0-9a-f]{8})?(?:-(.+))?"
 
 
-def sheet_key(output_id: str, rubric: str, picked_as: str | None = None) -> str:
+def sheet_key(output_id: str, rubric: str, picked_as: str | None, answer: str | None) -> str:
     """A spreadsheet turns the id 007 into 7 and 3-1 into a date, and leaves this alone. It hides a
-    release's name too. `settle` reads it, and so does the package's _is_sheet_key."""
+    release's name too, and marks the answer. `settle` reads it, and so does the package's
+    _is_sheet_key."""
     output, name = (hashlib.md5(text.encode()).hexdigest() for text in (output_id, rubric))
-    return f"k{output[:16]}{name[:6]}" + (f"-{picked_as}" if picked_as else "")
+    mark = f"x{answer_mark(answer)}" if answer else ""
+    return f"k{output[:16]}{name[:6]}{mark}" + (f"-{picked_as}" if picked_as else "")
 
 
 def settle(db: duckdb.DuckDBPyConnection, sheet: Sheet) -> list[str]:
@@ -28,7 +31,9 @@ def settle(db: duckdb.DuckDBPyConnection, sheet: Sheet) -> list[str]:
     db.execute("delete from incoming where score is null")
     key = SHEET_KEY if SHEET_KEY in sheet.layout.fields else "output_id"
     marking = f"""
-        update incoming set picked_as = coalesce(picked_as, nullif(substr({key}, 25), ''))
+        update incoming set
+            picked_as = coalesce(picked_as, nullif(regexp_extract({key}, '{KEY}', 1), '')),
+            {SHEET_KEY} = {key}
         where {key} similar to '{KEY}'
     """
     if schema.count(db, marking):
