@@ -1,8 +1,10 @@
 -- One row per re-scored set, rubric and judge that answered a labelled anchor: how often it agrees
 -- with people, how much more than the live judge, and whether another version agrees better.
+-- A judge gains nothing by declining. An unscored answer counts as a disagreement, and a version with no
+-- answer at all for over 5% of the labelled anchors counts as beaten, and beats no other.
 {{ judge_anchor._needs(judge_anchor._has_labels()) }}
 {%- set anchor = ['anchor_set', 'rubric', 'output_id'] %}
-{%- set contest = 'anchor_set, rubric, judge_version, rival' %}
+{%- set contest = 'anchor_set, rubric, judge_version, is_whole, rival' %}
 {%- set whole = 'over (partition by anchor_set, rubric)' %}
 with labellers as (
     select
@@ -42,6 +44,7 @@ weighted as (
             > 9 * avg(dispute) {{ whole }} * (1 - avg(dispute) {{ whole }}),
             false
         ) as is_uneven,
+        count(human_verdict) {{ whole }} as labelled_count,
         1 - {{ judge_anchor.safe_ratio('count(stratum_weight) ' ~ whole, 'count(*) ' ~ whole) }} as unlabelled_share,
         avg(case when is_disputed then case when stratum_weight is null then dispute else 0 end end) {{ whole }} as unlabelled_dispute_share
     from counted
@@ -54,10 +57,12 @@ agreements as (
         case when weighted.is_uneven then weighted.stratum_weight else 1 end as weight,
         not weighted.is_uneven or weighted.unlabelled_share <= 0.1 as has_level,
         not weighted.is_uneven or coalesce(weighted.unlabelled_dispute_share, 0) <= 0.1 as has_disputes,
-        {{ judge_anchor._agrees('answers.pass_value', 'weighted.human_verdict') }} as agrees
+        count(*) over (partition by answers.anchor_set, answers.rubric, answers.judge_version)
+        >= 0.95 * weighted.labelled_count as is_whole,
+        coalesce({{ judge_anchor._agrees('answers.pass_value', 'weighted.human_verdict') }}, 0) as agrees
     from ({{ judge_anchor._competing_answers() }}) as answers
     inner join weighted on {{ judge_anchor._same_keys('answers', 'weighted', anchor) }}
-    where answers.pass_value is not null and weighted.human_verdict is not null
+    where weighted.human_verdict is not null
 ),
 
 -- Against itself a judge has its own agreement, and against a rival the difference of the two.
@@ -68,7 +73,7 @@ contests as (
         own.agrees - case when own.judge_version = other.judge_version then 0 else other.agrees end as difference
     from agreements as own
     inner join agreements as other on {{ judge_anchor._same_keys('own', 'other', anchor) }}
-    where other.judge_version <> '(frozen)' or own.judge_version = '(frozen)'
+    where other.judge_version in (own.judge_version, '(live)') or (other.is_whole and other.judge_version <> '(frozen)')
 ),
 
 clusters as (
@@ -126,6 +131,8 @@ select
     max(case when is_against_live then {{ judge_anchor._clipped('mean - t * se', -1, 1) }} end) as agreement_shift_lower,
     max(case when is_against_live then {{ judge_anchor._clipped('mean + t * se', -1, 1) }} end) as agreement_shift_upper,
     max(case when is_level then labeller_agreement_rate end) as labeller_agreement_rate,
-    count(case when rival not in (judge_version, '(live)') and has_disputes and mean + t * se < 0 then 1 end) > 0 as is_beaten
+    count(case
+        when not is_whole or (rival not in (judge_version, '(live)') and has_disputes and mean + t * se < 0) then 1
+    end) > 0 as is_beaten
 from bounds
 group by anchor_set, rubric, judge_version

@@ -249,7 +249,8 @@ models:
       - name: agreement_rate
         data_type: *double
         description: >-
-          The share of the anchors on which it gives people's verdict, 0 to 1. Null when `status` is
+          The share of the anchors on which it gives people's verdict, 0 to 1. An unscored answer gives
+          none. Null when `status` is
           `needs_labels`.
       - name: agreement_rate_se
         data_type: *double
@@ -318,7 +319,8 @@ models:
       - name: is_contender
         data_type: boolean
         description: >-
-          False when another version agrees better with people, beyond noise. Null for `(frozen)`
+          False when another version agrees better with people, beyond noise, or when it has no answer
+          for over 5% of the labelled anchors. Null for `(frozen)`
           and `(live)`.
       - name: status
         data_type: string

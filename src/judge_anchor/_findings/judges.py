@@ -8,6 +8,7 @@ from judge_anchor._findings.splits import rubric_name
 from judge_anchor._wording import Quote, points
 
 RUN = ("anchor_set", "rubric", "judge_version", "run_id")
+MUCH_UNSCORED = 0.05
 
 
 class Judges(NamedTuple):
@@ -92,12 +93,20 @@ def _candidates(reader: Reader, key: Row) -> Listing:
         order by max(label_count) desc, count(*) desc, anchor_set desc limit 1""")
     if not sets:
         return NOTHING
-    order = "coalesce(agreement_rate, 0) desc, coalesce(abs(baseline_shift), 2), judge_version"
+    order = (
+        f"coalesce(not is_contender and unscored_rate > {MUCH_UNSCORED}, false), "
+        "coalesce(agreement_rate, 0) desc, coalesce(abs(baseline_shift), 2), judge_version"
+    )
     found = reader.first(
         "judge_candidates", reader.matching(sets[0], "anchor_set", "rubric"), order
     )
     rows = [r | {"role": role_of(r), "cost": cost_text(r["cost_per_thousand"])} for r in found.rows]
     return Listing(rows, found.left_out)
+
+
+def is_absent(row: Row) -> bool:
+    """A judge that is no contender and left much unscored ranks last, whatever its agreement."""
+    return row.get("is_contender") is False and row["unscored_rate"] > MUCH_UNSCORED
 
 
 def role_of(candidate: Row) -> str:

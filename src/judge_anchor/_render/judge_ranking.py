@@ -1,7 +1,7 @@
 """The gate's one table of judges, best first."""
 
 from judge_anchor._engine.warehouse import Row
-from judge_anchor._findings.judges import cost_text, role_of
+from judge_anchor._findings.judges import cost_text, is_absent, role_of
 from judge_anchor._judges.gate import Gating
 from judge_anchor._judges.gate.rules import Verdict
 from judge_anchor._render.markdown import code, table
@@ -62,7 +62,7 @@ def _ranked(gating: Gating, cell: Cell) -> list[tuple[Row, Verdict | None]]:
             if verdict
             else (True, 2)
         )
-        return -round(row.get("agreement_rate") or 0, 9), gate, row["judge_version"]
+        return is_absent(row), -round(row.get("agreement_rate") or 0, 9), gate, row["judge_version"]
 
     return [(row, verdicts.get(row["judge_version"])) for row in sorted(rows.values(), key=rank)]
 
@@ -106,6 +106,8 @@ def _on_people(rows: list[Row], is_one_cell: bool) -> list[str]:
             "`judge-anchor label --anchors --output labels.html` asks for them."
         ]
     notes = ["A judge is a contender unless another agrees better with people, beyond noise."]
+    if any(row["unscored_rate"] for row in rows):
+        notes.append("An unscored answer counts as a disagreement.")
     if is_one_cell:
         notes.append(f"{best['label_count']:,} anchors have labels.")
     if is_one_cell and best["labeller_agreement_rate"] is not None:

@@ -21,12 +21,17 @@ def marts(new_project):
         labels.extend({"output_id": ids[n], "score": int(n < passes), **same} for n in chosen)
 
     ids = {}
-    for app in ("all", "none", "overrides", "sheet", "unmarked", "disputes"):
+    for app in ("all", "none", "overrides", "sheet", "unmarked", "disputes", "shy"):
         made.app(app, size=100)
         ids = made.traffic(JAN, verdicts(50, 50))
         made.score(ids, FEB, verdicts(58, 42), "close")
         made.score(ids, FEB, [*verdicts(90, 9), None], "kind")
-        if app == "all":
+        if app == "shy":
+            # Both are right wherever they answer.
+            made.score(ids, FEB, [*[1] * 30, *[None] * 40, *[0] * 30], "declines")
+            made.score(ids[:30], FEB, [1] * 30, "absent")
+            label(ids, range(100))
+        elif app == "all":
             label(ids, range(100))
             label(ids, range(0, 100, 2), "b", passes=50)
             label(ids, range(0, 100, 2), "c")
@@ -47,7 +52,7 @@ def judges(marts, app):
 
 def test_each_judge_is_held_against_people_and_against_the_live_one(marts):
     found = judges(marts, "all")
-    assert found.agreement_rate.tolist() == pytest.approx([0.98, 69 / 99, 0.9])
+    assert found.agreement_rate.tolist() == pytest.approx([0.98, 0.69, 0.9])
     assert found.is_contender.tolist() == [True, False, False]
     assert found.unscored_rate.tolist() == pytest.approx([0, 0.01, 0])
     close = found.loc["close"]
@@ -61,6 +66,12 @@ def test_each_judge_is_held_against_people_and_against_the_live_one(marts):
     )
     # Three people labelled 50, and on 5 of those one differs from the other two.
     assert close.labeller_agreement_rate == pytest.approx(1 - 5 / 50 * 2 / 3)
+
+
+def test_a_judge_gains_nothing_by_declining(marts):
+    found = judges(marts, "shy")
+    assert found.agreement_rate["declines"] == pytest.approx(0.6)
+    assert found.index[found.is_contender.astype(bool)].tolist() == ["close"]
 
 
 @pytest.mark.parametrize("app", ["sheet", "unmarked"])
