@@ -75,6 +75,7 @@ def _notes(gating: Gating) -> list[str]:
         f"**Failed: unmeasured.** No intact set has anchors for {code(version)}."
         for version in gating.without_anchors
     ]
+    notes += [gating.how_to_freeze] if gating.how_to_freeze else []
     notes += [
         f"An edit to the prompt of {code(judge.version)} would go unnoticed. "
         f"Add `prompt_hash: {judge.prompt_hash}` to its entry."

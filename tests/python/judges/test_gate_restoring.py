@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+import yaml
 from harness.scenario import FEB, JAN, MAY, Scenario, rows, verdicts
 
 import judge_anchor
@@ -81,3 +82,16 @@ def test_a_release_that_was_frozen_after_the_drift_does_not_hold_a_fix_back(tmp_
     assert (found.outcome, {v.outcome for v in found.verdicts}) == ("passed", {"restored"})
     page = (tmp_path / "evals" / "report.html").read_text(encoding="utf-8")
     assert "nothing says which judge is closer to people" in page
+
+
+def test_with_one_release_the_gate_gives_the_step_that_freezes_it(tmp_path, monkeypatch):
+    (tmp_path / "only_judge.py").write_text("def score(item):\n    return 1\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    config = {"judges": [{"version": "v2", "function": "only_judge:score"}]}
+    results = pd.DataFrame({"id": range(40), "input": "q", "output": "a", "score": [0, 1] * 20})
+    folder = tmp_path / "evals"
+    judge_anchor.run(results, release="r1", judge_version="v1", config=config, dir=folder)
+    _, setting, _, command = judge_anchor.gate(folder).markdown.split("add to ")[1].split("\n\n")
+    assert "judge-anchor run --config config.yml" in command
+    judge_anchor.run(config=config | yaml.safe_load(setting), dir=folder)
+    assert [it.total["shift"] for it in judge_anchor.gate(folder).verdicts] == [pytest.approx(0.5)]

@@ -7,6 +7,7 @@ from judge_anchor._engine.project import Project
 from judge_anchor._engine.warehouse import Row
 from judge_anchor._judges.arguments import several
 from judge_anchor._judges.gate.candidates import Candidates
+from judge_anchor._judges.gate.first_set import how_to_freeze
 from judge_anchor._judges.gate.measuring import measure
 from judge_anchor._judges.gate.rules import Limits, Verdict
 from judge_anchor._judges.listener import SILENT, Listener
@@ -24,7 +25,8 @@ class Gating:
     """What the gate found. `verdicts` has one entry for each candidate, anchor set and rubric.
     The gate also fails on any of `tampered_sets`, and on a candidate whose replies were
     `unreadable` or that is `without_anchors`. `unwatched` judges are live, and nothing would
-    reveal an edit to their prompt. `judges` are the rows of judge_candidates."""
+    reveal an edit to their prompt. `judges` are the rows of judge_candidates. Where nothing is
+    frozen yet, `how_to_freeze` is the step that would, in Markdown."""
 
     alpha: float
     candidates: list[str]
@@ -34,6 +36,7 @@ class Gating:
     without_anchors: list[str] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
     judges: list[Row] = field(default_factory=list)
+    how_to_freeze: str | None = None
 
     @property
     def exit_code(self) -> int:
@@ -108,6 +111,8 @@ def gate(
             project.build(" ".join([METRICS, *stored]))
             gating.verdicts = measure(workspace, comparisons, limits)
             gating.judges = workspace.read("select * from {}", CANDIDATES)
+    if gating.without_anchors and not workspace.frozen and not gating.tampered_sets:
+        gating.how_to_freeze = how_to_freeze(workspace)
     return gating
 
 
