@@ -4,7 +4,7 @@
 {% macro _answer_pairs() -%}
     {%- set in_order = judge_anchor._byte_order -%}
     select
-        comparison_id, evidence, case_key, cluster_key, weight, answer_count, previous_id, output_id,
+        comparison_id, evidence, case_key, segment, cluster_key, weight, answer_count, previous_id, output_id,
         case
             when is_same_answer then 'same'
             when {{ judge_anchor._is_pass('previous_pass_value') }} = {{ judge_anchor._is_pass() }}
@@ -13,7 +13,7 @@
         end as cell
     from (
         select
-            comparison_id, {{ judge_anchor._literal('same_cases') }} as evidence, case_key, cluster_id as cluster_key, weight, answer_count,
+            comparison_id, {{ judge_anchor._literal('same_cases') }} as evidence, case_key, segment, cluster_id as cluster_key, weight, answer_count,
             least({{ in_order('previous_passing_id') }}, {{ in_order('previous_failing_id') }}) as previous_id,
             least({{ in_order('passing_id') }}, {{ in_order('failing_id') }}) as output_id,
             previous_pass_value, pass_value, is_same_answer
@@ -21,7 +21,7 @@
         where is_paired and is_case and is_shared
         union all
         select
-            comparison_id, 'replay' as evidence, output_id as case_key, {{ judge_anchor._cast_as('cluster_group', 'text') }} as cluster_key,
+            comparison_id, 'replay' as evidence, output_id as case_key, segment, {{ judge_anchor._cast_as('cluster_group', 'text') }} as cluster_key,
             weight, 1 as answer_count, {{ in_order('output_id') }} as previous_id, {{ in_order('replay_id') }} as output_id,
             rescored_pass_value as previous_pass_value, replay_pass_value as pass_value, false as is_same_answer
         from ({{ judge_anchor._rows_of('int_judge_anchor__replay_pairs') }}) as replay_pairs
@@ -110,14 +110,14 @@
 {%- endmacro %}
 
 
-{# People's shift from a relation of _labelled_pairs with a metric and its `difference`. It gives one
-   row per comparison, evidence and metric that has enough labels.
+{# People's shift from a relation of _labelled_pairs with a metric, a part and its `difference`. It gives one
+   row per comparison, evidence, metric and part that has enough labels.
 
    A cell has the share w, and n of its N cases are labelled, at random. The shift is the sum of
    w * mean(d). The labels' error is the sum of w^2 * s^2 / n * (1 - n / N), which is all there is
    to know about these cases. A claim about the product adds the error of the cases themselves. #}
 {% macro _paired_human_shifts(pairs) -%}
-    {%- set keys = ['comparison_id', 'evidence', 'metric'] -%}
+    {%- set keys = ['comparison_id', 'evidence', 'metric', 'part'] -%}
     {%- set key = keys | join(', ') -%}
     {%- set labelled_weight = 'case when difference is not null then weight end' -%}
     with cells as (

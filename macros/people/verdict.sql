@@ -14,8 +14,8 @@
             end, 0) as favour_variance
         from {{ splits }} as splits
         inner join ({{ judge_anchor._rows_of('int_judge_anchor__human_shifts') }}) as people
-            on {{ judge_anchor._same_keys('splits', 'people', ['comparison_id', 'metric', 'evidence']) }}
-        where splits.part = '' and splits.unit is null and not splits.is_withheld
+            on {{ judge_anchor._same_keys('splits', 'people', ['comparison_id', 'metric', 'part', 'evidence']) }}
+        where splits.unit is null and not splits.is_withheld
     {%- endset -%}
     select
         comparison_id, metric, part,
@@ -29,15 +29,27 @@
 {# The rows of a relation of splits that has the judge's `margin`, with the claim and the columns of
    `people`, a query of _peoples_shifts.
    Where people's shift is beyond noise it is the claim, and otherwise the judge's is. `is_overstated`
-   says that the judge's favour is beyond noise, and in the direction of the judge's own shift. #}
+   says that the judge's favour is beyond noise, and in the direction of the judge's own shift.
+   A segment's claim is always the judge's. It `is_refuted` where its own labels show that the judge
+   is harder on the later answers there, and show no loss themselves. #}
 {% macro _with_claims(splits, people) -%}
     select
         splits.*,
-        {{ judge_anchor._columns_of('people', judge_anchor._peoples_columns() + ['human_margin']) }},
-        coalesce(abs(human_shift) > human_margin, false) as is_by_people,
-        case when abs(human_shift) > human_margin then human_shift else product_shift end as claimed_shift,
-        case when abs(human_shift) > human_margin then human_margin else margin end as claimed_margin,
-        coalesce(case when product_shift > 0 then judge_favour_lower > 0 else judge_favour_upper < 0 end, false) as is_overstated
+        {%- for column in judge_anchor._peoples_columns() + ['human_margin'] %}
+        case when splits.part = '' then people.{{ column }} end as {{ column }},
+        {%- endfor %}
+        {%- for end, sign in {'lower': '-', 'upper': '+'}.items() %}
+        case when splits.part = '' then {{ judge_anchor._clipped('people.human_shift ' ~ sign ~ ' people.human_margin', -1, 1) }} end
+            as human_shared_{{ end }},
+        {%- endfor %}
+        {%- set is_by_people = "splits.part = '' and abs(people.human_shift) > people.human_margin" %}
+        coalesce({{ is_by_people }}, false) as is_by_people,
+        case when {{ is_by_people }} then people.human_shift else product_shift end as claimed_shift,
+        case when {{ is_by_people }} then people.human_margin else margin end as claimed_margin,
+        coalesce(
+            splits.part = '' and case when product_shift > 0 then people.judge_favour_lower > 0 else people.judge_favour_upper < 0 end, false
+        ) as is_overstated,
+        coalesce(splits.part <> '' and people.judge_favour_upper < 0 and people.human_shift_upper >= 0, false) as is_refuted
     from {{ splits }} as splits
     left join ({{ people }}) as people on {{ judge_anchor._same_keys('splits', 'people', ['comparison_id', 'metric', 'part']) }}
 {%- endmacro %}
@@ -53,8 +65,8 @@
 
 {# People's figure in a headline, with the interval that shares alpha. #}
 {% macro _peoples_bounds_text() -%}
-    ' (' || {{ judge_anchor._points_text(judge_anchor._clipped('human_shift - human_margin', -1, 1)) }}
-    || ' to ' || {{ judge_anchor._points_text(judge_anchor._clipped('human_shift + human_margin', -1, 1)) }} || ')'
+    ' (' || {{ judge_anchor._points_text('human_shared_lower') }}
+    || ' to ' || {{ judge_anchor._points_text('human_shared_upper') }} || ')'
 {%- endmacro %}
 
 

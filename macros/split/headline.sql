@@ -55,6 +55,7 @@
         {{ judge_anchor._claim_sentence() }},
         {{ judge_anchor._by_whom_sentence() }},
         case when gate = 'loss' and has_segment_loss then {{ judge_anchor._segment_sentence() }} end,
+        case when part = '' and doubted_segment_count > 0 and not has_segment_loss then {{ judge_anchor._doubt_sentence() }} end,
         {{ judge_anchor._unseen_sentence() }},
         case when gate <> 'pass' or {{ has_claim }} then {{ judge_anchor._mover_sentence() }} end
     {%- endset -%}
@@ -138,6 +139,13 @@
         when new_share > 0.2 and evidence = 'segments'
             then {{ judge_anchor._percent_text('new_share') }} || ' of the scores are in new segments, where the product cannot be measured.'
     end
+{%- endmacro %}
+
+
+{% macro _doubt_sentence() -%}
+    'In the segment "' || worst_part || '" the judge shows a loss of ' || {{ judge_anchor._one_decimal('worst_product_shift') }}
+    || ' points, which the labels of that segment do not bear out' || case when doubted_segment_count > 1
+        then ', and so in ' || {{ judge_anchor._counted_text('doubted_segment_count - 1', 'other segment') }} else '' end || '.'
 {%- endmacro %}
 
 

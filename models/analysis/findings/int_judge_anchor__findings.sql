@@ -5,6 +5,7 @@
 {%- set whole = 'partition by comparison_id, metric' %}
 {%- set series = 'partition by app, rubric, metric, kind, baseline_set, part, is_lacking' %}
 {%- set tolerance = judge_anchor._double_text(compared.tolerance) %}
+{%- set segment_tolerance = judge_anchor._double_text(compared.segment_tolerance) %}
 -- The rubrics and metrics of one slice share alpha, and their segments share a fifth of it more. A measure has its own.
 with tests as (
     select
@@ -71,12 +72,14 @@ findings as (
     from claims
 ),
 
--- A loss that people's labels do not bear out fails nothing, in the whole or in a segment.
+-- A loss that people's labels do not bear out is undecided. For a segment, only its own labels can say so.
 doubts as (
     select
         *,
-        count(case when is_overstated and finding not in ('worse', 'fell') and -product_shift - margin > {{ tolerance }} then 1 end)
-            over ({{ whole }}) > 0 as is_loss_in_doubt
+        coalesce(case
+            when part = '' then finding = 'disputed' and -product_shift - margin > {{ tolerance }}
+            else is_refuted and finding in ('worse', 'fell') and -product_shift - margin > {{ segment_tolerance }}
+        end, false) as is_loss_in_doubt
     from findings
 ),
 
@@ -87,14 +90,16 @@ losses as (
         case
             when finding is null then null
             when part = '' then {{ judge_anchor._allowed_loss() }}
-            when unit is null and not is_loss_in_doubt then {{ judge_anchor._double_text(compared.segment_tolerance) }}
+            when unit is null then {{ segment_tolerance }}
         end as allowed_loss,
-        case when finding in ('worse', 'fell', 'same_answers') then greatest(
+        case when finding in ('worse', 'fell', 'same_answers') and not is_loss_in_doubt then greatest(
             -direction * claimed_shift - claimed_margin,
             coalesce(case when not is_overstated then -direction * product_shift - margin end, 0)
         ) end as shown_loss,
-        part = '' and not is_lacking
-            and (finding in ('unknown', 'changed_inputs') or (finding = 'disputed' and is_loss_in_doubt)) as is_unknown,
+        count(case when part <> '' and is_loss_in_doubt then 1 end) over ({{ whole }}) as doubted_segment_count,
+        is_loss_in_doubt or (part = '' and not is_lacking and (
+            finding in ('unknown', 'changed_inputs') or count(case when is_loss_in_doubt then 1 end) over ({{ whole }}) > 0
+        )) as is_unknown,
         case
             when part <> '' then null
             when is_lacking then 1
@@ -105,7 +110,9 @@ losses as (
     from doubts
 ),
 
-{% set worst = 'over (' ~ whole ~ ' order by is_segment_loss desc, shown_loss desc nulls last, ' ~ judge_anchor._byte_order('part')
+{% set worst = 'over (' ~ whole ~ ' order by is_segment_loss desc, '
+    ~ "case when part <> '' and is_loss_in_doubt then product_shift end nulls last, shown_loss desc nulls last, "
+    ~ judge_anchor._byte_order('part')
     ~ ' rows between unbounded preceding and unbounded following)' -%}
 segment_losses as (
     select

@@ -40,6 +40,7 @@ models:
       - {name: comparison_id, data_type: bigint}
       - {name: evidence, data_type: text}
       - {name: metric, data_type: text}
+      - {name: part, data_type: text}
       - {name: human_shift, data_type: double}
       - {name: human_variance, data_type: double}
       - {name: favour_variance, data_type: double}

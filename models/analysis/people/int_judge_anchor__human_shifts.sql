@@ -1,5 +1,6 @@
 -- One row per comparison, metric and kind of evidence that has enough labels: the shift that people
--- would give, its variance, and the variance of what the judge's figure differs from it by.
+-- would give, its variance, and the variance of what the judge's figure differs from it by. Labels
+-- in pairs give the same for each segment, which is then the `part`.
 {{ judge_anchor._needs(judge_anchor._has_labels()) }}
 {%- set key = ['comparison_id', 'evidence', 'metric'] %}
 {%- set in_stratum = 'over (partition by comparison_id, evidence, metric, segment, shared_day)' %}
@@ -8,6 +9,7 @@
     select
         pairs.*,
         metrics.metric,
+        case when parts.is_whole then '' else pairs.segment end as part,
         case when cell <> 'same' then {{ judge_anchor._metric_value('metrics.metric', 'pass_difference', 'score_difference') }} end
             as difference
     from (
@@ -17,7 +19,8 @@
     inner join (select * from {{ ref('judge_anchor', 'int_judge_anchor__comparisons') }}) as comparisons
         on pairs.comparison_id = comparisons.comparison_id
     inner join (select * from {{ ref('judge_anchor', 'fct_judge_anchor__metrics') }}) as metrics on comparisons.rubric = metrics.rubric
-    where comparison_label_count > 0
+    cross join (select true as is_whole union all select false as is_whole) as parts
+    where comparison_label_count > 0 and (parts.is_whole or pairs.segment <> '')
 {%- endset %}
 with labelled_pairs as (
     {{ judge_anchor._held('labelled_pairs', pairs) }}
@@ -94,11 +97,11 @@ whole_test_sets as (
 ),
 
 offers as (
-    select {{ key | join(', ') }}, {{ columns }}, case when is_mostly_paired then 1 else 3 end as preference
+    select {{ key | join(', ') }}, part, {{ columns }}, case when is_mostly_paired then 1 else 3 end as preference
     from ({{ judge_anchor._paired_human_shifts('labelled_pairs') }}) as paired
     union all
     select
-        unpaired.comparison_id, kinds.evidence, metric, {{ columns }}, 2 as preference
+        unpaired.comparison_id, kinds.evidence, metric, '' as part, {{ columns }}, 2 as preference
     from unpaired
     inner join (
         select {{ judge_anchor._literal('segments') }} as measured_by, {{ judge_anchor._literal('segments') }} as evidence
@@ -115,7 +118,7 @@ offers as (
 
 best_offers as (
     select * from (
-        select *, row_number() over (partition by {{ key | join(', ') }} order by preference) as offer_rank from offers
+        select *, row_number() over (partition by {{ key | join(', ') }}, part order by preference) as offer_rank from offers
         where coalesce(df >= 1, true)
     ) as ranked
     where offer_rank = 1
@@ -123,6 +126,7 @@ best_offers as (
 
 select
     {{ key | join(', ') }},
+    {{ judge_anchor._cast_as('part', 'text') }} as part,
     human_shift,
     human_variance,
     favour_variance,

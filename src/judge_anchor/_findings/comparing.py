@@ -10,7 +10,7 @@ from judge_anchor._engine import private
 from judge_anchor._engine.project import Project
 from judge_anchor._engine.running import check_built, unfinished_load
 from judge_anchor._engine.warehouse import Row, Warehouse
-from judge_anchor._findings import cases, repeats
+from judge_anchor._findings import cases, repeats, unused_labels
 from judge_anchor._findings.comparison import Compared, Limits
 from judge_anchor._findings.pairing import COMPARISONS, WINS, Pair, find_pairs
 from judge_anchor._findings.reading import Reader, Selection
@@ -37,7 +37,7 @@ STEP_COLUMNS = f"""
     pair_count, baseline_rate as previous_rate, raw_rate as observed_rate, unit,
     {", ".join(f"{name}_shift{end}" for name in SHIFTS for end in ("", "_se", "_lower", "_upper"))},
     {", ".join(f"{name}{end}" for name in BY_PEOPLE for end in ("", "_se", "_lower", "_upper"))},
-    is_by_people, unattributed_shift,
+    human_shared_lower, human_shared_upper, is_by_people, unattributed_shift,
     evidence, is_open, shared_case_count, missing_case_count, new_case_count,
     finding, is_judge_unnamed, cases_needed, source_rate, shared_lower, shared_upper,
     detectable_loss, decision, gate, gate_rank, decision = 'fail' as is_loss, headline, anchor_set,
@@ -75,7 +75,8 @@ def compare(
         pairs = find_pairs(project, warehouse, candidates, against, app)
     limits = limits or Limits()
     with held_against(project, pairs, limits) as reader:
-        return _read(reader, pairs, limits, notes)
+        compared = _read(reader, pairs, limits, notes)
+    return _with_unused_labels(project, compared)
 
 
 def compare_loaded(
@@ -100,7 +101,14 @@ def compare_loaded(
         for row in problems
     ]
     with held_against(project, pairs, limits, wanted, has_files=True) as reader:
-        return _read(reader, pairs, limits, notes)
+        compared = _read(reader, pairs, limits, notes)
+    return _with_unused_labels(project, compared)
+
+
+def _with_unused_labels(project: Project, compared: Compared) -> Compared:
+    with project.warehouse() as warehouse:
+        compared.notes[:0] = unused_labels.in_comparison(warehouse, compared.steps)
+    return compared
 
 
 @contextlib.contextmanager

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from judge_anchor._engine.warehouse import Row, Warehouse
+from judge_anchor._findings import unused_labels
 from judge_anchor._findings.advice import Advice, Step
 from judge_anchor._findings.answer import Answer
 from judge_anchor._findings.next_steps import compare_command, first_step
@@ -15,6 +16,7 @@ from judge_anchor._store.sets.automatic_sets import SIZE
 
 def warnings(warehouse: Warehouse) -> Iterator[str]:
     yield from labels.mistyped(warehouse)
+    yield from unused_labels.in_folder(warehouse)
     for name in _outdated_sets(warehouse):
         yield (
             f"Warning: the files now differ from what was frozen as {name}, and the figures above "

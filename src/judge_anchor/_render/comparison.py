@@ -62,6 +62,8 @@ def notes(compared: Compared, name: Quote = str, sentences: Quote = str) -> Iter
     legend = []
     if len(tested := [split.row for split in scores if split.row["shared_lower"] is not None]) > 1:
         legend.append(f"Shifts are in points, and the {len(tested)} intervals hold at once.")
+        if any(row["human_shift"] is not None for row in tested):
+            legend.append("So do people's.")
     if is_ranked and tested:
         legend.append("A star marks a contender: no other candidate beats it.")
     if tested and compared.gate == "pass":
@@ -121,7 +123,7 @@ def _part(part: str, split: Split) -> str:
 
 def _by_people(split: Split) -> str:
     shift = split.row["human_shift"]
-    return "" if shift is None else f"{points(shift)} ({split.bounds('human_shift')})"
+    return "" if shift is None else f"{points(shift)} ({split.bounds('human_shared')})"
 
 
 def _win_table(compared: Compared, quote: Quote) -> Table:

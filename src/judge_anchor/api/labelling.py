@@ -8,10 +8,16 @@ from typing import Any
 
 from judge_anchor._findings import label_pairs, label_queue
 from judge_anchor._findings.reading import Reader, Selection
+from judge_anchor._render import label_page
 from judge_anchor._render.sheets import LabelSheet, check_request, write_sheet
 from judge_anchor.api.arguments import Data, File, path_of
 from judge_anchor.api.sides import opened_sides
 from judge_anchor.errors import BadInput
+
+NOT_BLIND = (
+    "A table's output_id may show which release gave an answer. For blind labelling, write a page: "
+    "--output labels.html."
+)
 
 
 def label(
@@ -43,6 +49,8 @@ def label(
         if is_comparing:
             asked = sides.candidates, sides.base, app, sides.has_files
             queue = label_pairs.release_queue(project, *asked)
+            if path_of(output).suffix.lower() != label_page.SUFFIX:
+                queue.notes.append(NOT_BLIND)
         else:
             queue = (label_queue.anchor_queue if anchors else label_queue.rate_queue)(project)
         if sides.has_files and all(isinstance(side, str | PathLike) for side in (release, against)):

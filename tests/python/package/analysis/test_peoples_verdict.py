@@ -10,6 +10,7 @@ from harness.scenario import row, verdicts
 from scipy import stats
 
 import judge_anchor
+from judge_anchor._findings.splits import quoted_headline
 
 DAYS = pd.date_range("2026-01-05", periods=10)
 
@@ -39,6 +40,16 @@ def story():
     cases("disputed_gain", (low, high), (middle, middle))
     cases("disputed_loss", (high, low), (middle, middle), segment=lambda f: f.index // 100)
     cases("harsh", (high, low), (low, high), segment=lambda f: f.index // 100)
+    # The judge sees losses of 60 points in both segments, and people only that in the first.
+    before, judged = verdicts(80, 20) * 2, verdicts(20, 80) * 2
+    halves = {"segment": lambda f: f.index // 100}
+    cases("hidden", (before, judged), (verdicts(80, 120), verdicts(20, 80) + [1] * 100), **halves)
+    cases(
+        "offset",
+        (before, judged),
+        (verdicts(80, 120), verdicts(20, 80) + verdicts(60, 40)),
+        **halves,
+    )
     cases("overrides", (low, high), (high, low), picked_as=("override", "override"))
     cases("other_sheets", (low, high), (high, low), picked_as=("pair1", "pair2"))
     cases("new_judge", (low, high), (high, low), judge_version=lambda f: f.release)
@@ -118,7 +129,9 @@ def changes(project):
         ("missed", -0.2, "worse", "fail", "where the judge gives +0.0."),
         ("disputed_gain", 0, "disputed", "pass", "favours the later answers by 20.0"),
         ("disputed_loss", 0, "disputed", "undecided", "is harder on the later answers by 20.0"),
-        ("harsh", 0.2, "better", "pass", "where the judge gives -20.0."),
+        ("harsh", 0.2, "better", "undecided", 'segment "1" the judge shows a loss of 40.0'),
+        ("hidden", 0.2, "better", "fail", 'In the segment "0" the product got worse, by 60.0'),
+        ("offset", 0, "disputed", "fail", 'In the segment "0" the product got worse, by 60.0'),
         ("new_judge", -0.2, "worse", "fail", "got worse, by 20.0 points"),
         ("dropped", 40 / 150, "better", "undecided", "50 of the 200 earlier test cases"),
         ("repeats", 0.1, "better", "pass", "on 100 test cases"),
@@ -142,6 +155,10 @@ def test_the_finding_and_the_gate_follow_people(
     assert found.judge_favour == pytest.approx(found.product_shift - expected, nan_ok=True)
     assert (found.finding, found.decision) == (finding, decision)
     assert words in found.headline
+
+
+def test_a_doubted_segments_name_is_quoted_like_any_other(changes):
+    assert "In the segment <1> the judge" in quoted_headline(changes.loc["harsh"], "<{}>".format)
 
 
 def test_a_period_has_the_difference_of_the_two_human_rates(project):
@@ -215,6 +232,29 @@ def test_with_120_labels_from_the_queue_the_intervals_cover_on_real_judges(new_p
         assert releases.coverage(found, truth)["human_shift"] >= 0.93
 
 
+def test_labels_that_count_for_nothing_are_named_and_peoples_interval_is_one(tmp_path):
+    rubrics = ["paired", "one_sided", "overridden"]
+    base = pd.DataFrame({"id": range(40), "output": "a", "score": verdicts(20, 20)})
+    base = pd.concat(base.assign(rubric=name) for name in rubrics)
+    labels = pd.concat(
+        base.assign(output_id=f"{name}:" + base.id.astype(str), score=(base.id < passes) * 1)
+        for name, passes in (("base", 30), ("candidate", 10))
+    )
+    labels = labels[(labels.rubric != "one_sided") | labels.output_id.str.startswith("base")]
+    labels["picked_as"] = labels.rubric.map({"overridden": "override"})
+    labels = labels[["output_id", "rubric", "score", "picked_as"]]
+    found = judge_anchor.compare(base.assign(output="b"), against=base, labels=labels, dir=tmp_path)
+    assert (
+        "for one_sided say nothing of candidate against base: candidate has none" in found.notes[0]
+    )
+    assert "they are overrides" in found.notes[0]
+    assert "paired" not in found.notes[0]
+    [step] = [step for step in found.steps if step["rubric"] == "paired"]
+    bounds = f"({100 * step['human_shared_lower']:.1f} to {100 * step['human_shared_upper']:.1f})"
+    assert step["human_shared_lower"] < step["human_shift_lower"]
+    assert bounds in step["headline"]
+
+
 def test_a_sheet_needs_one_candidate_a_common_rubric_and_labels_switched_on(tmp_path):
     base = pd.DataFrame({"id": range(4), "output": "a", "score": 1})
     refusals = {
@@ -246,7 +286,9 @@ def test_a_replay_is_labelled_in_pairs_too(tmp_path):
     judge_anchor.replay(output=tmp_path / "replay.csv", dir=folder)
     replay = pd.read_csv(tmp_path / "replay.csv").assign(output_text="by r2", score=1)
     done = judge_anchor.run(replay, judge_version="v1", dir=folder)
-    filled = pd.read_csv(done.label(sheet, 41, release="r2").path)
+    written = done.label(sheet, 41, release="r2")
+    assert "For blind labelling, write a page" in " ".join(written.notes)
+    filled = pd.read_csv(written.path)
     assert len(filled) == 40
     assert filled.input_text[::2].tolist() == filled.input_text[1::2].tolist()
     filled.assign(score=(filled.output_text == "by r1").astype(int)).to_csv(sheet, index=False)
