@@ -67,7 +67,8 @@ ABOUT_PRODUCT = ("same_cases", "randomised", "replay")
 # The worst first.
 DECISIONS = ("fail", "undecided", "pass")
 SEGMENT = re.compile(
-    r'(?<=In the segment )"(.*)"(?= (?:the product got worse,|scores fell|the judge shows a loss) (?:by|of))',
+    r'(?<=In the segment )"(.*)"'
+    r"(?= (?:the product got worse, by|scores fell by|the judge shows a loss of))",
     re.S,
 )
 
