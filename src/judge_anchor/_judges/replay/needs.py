@@ -1,6 +1,6 @@
 """Which anchors' inputs the product should answer again."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from judge_anchor._engine.warehouse import Row, Warehouse
 from judge_anchor.errors import BadInput
@@ -30,10 +30,13 @@ def inputs_to_replay(
         )
     needs = [need for need in needs if not sets or need["anchor_set"] in sets]
     live = {app: release or _live_release(warehouse, app) for app in {n["app"] for n in needs}}
-    own = [n for n in needs if n["basis"] != "release" or live[n["app"]] in (None, n["label"])]
-    needs = own or needs
-    if not again:
-        needs = [n for n in needs if n["reason"]] or [n for n in needs if n["is_open"]]
+    groups = [[need for need in needs if need["anchor_set"] == name] for name in sets] or [needs]
+    needs = [need for group in groups for need in _most_needed(group, live, again)]
+    if needs and (done := sorted(set(sets) - {need["anchor_set"] for need in needs})):
+        raise BadInput(
+            f"Nothing is left for a replay of {', '.join(done)} to measure. Name only the other "
+            "sets, or add --again."
+        )
     # A release comes after a period, and takes its place.
     chosen = {need["anchor_set"]: need for need in needs}
     rows = warehouse.query(f"""
@@ -57,6 +60,14 @@ def inputs_to_replay(
             "release": live[need["app"]] or (need["label"] if need["basis"] == "release" else None),
         }
     return [row for row in rows if row["input_text"]]
+
+
+def _most_needed(needs: list[Row], live: Mapping[str, str | None], again: bool) -> list[Row]:
+    own = [n for n in needs if n["basis"] != "release" or live[n["app"]] in (None, n["label"])]
+    needs = own or needs
+    if again:
+        return needs
+    return [n for n in needs if n["reason"]] or [n for n in needs if n["is_open"]]
 
 
 def _live_release(warehouse: Warehouse, app: str) -> str | None:
