@@ -4,10 +4,18 @@ from collections.abc import Sequence
 
 import duckdb
 
-from judge_anchor._read import amounts, directions, failures, judge_columns, repeats, times
+from judge_anchor._read import (
+    amounts,
+    directions,
+    failures,
+    judge_columns,
+    repeats,
+    times,
+    verdicts,
+)
 from judge_anchor._read.delivery import Delivery
 from judge_anchor._read.formats.queries import Table, quote
-from judge_anchor._read.inputs import OUTPUTS, RESULTS, SCORES, TEXTS, TIMES, Field
+from judge_anchor._read.inputs import OUTPUTS, RESULTS, SCORES, TEXTS, TIMES, Field, folded
 from judge_anchor._read.layout import Memory, ScoreColumn, columns_of
 from judge_anchor._read.sheet import Sheet
 
@@ -25,14 +33,14 @@ def copy_rows(
     unread = [n for n in layout.unused() + sorted(layout.ignored) if n not in layout.parents]
     if has_scores and not sheet.is_known_shape:
         judge_columns.find_setup(db, sheet)
-    _copy(db, sheet, delivery, tie="null::ubigint")
+    _copy(db, sheet, delivery, memory, tie="null::ubigint")
     if has_scores and unread and "score_id" not in layout.fields and repeats.has_any(db):
         if not sheet.is_known_shape:
             is_one_release = bool(delivery.release) or sheet.source in delivery.sides
             repeats.refuse_unexplained(db, sheet, is_one_release)
         by_name = sorted((layout.header[n], sheet.table.expressions[n]) for n in unread)
         if repeats.has_ties(db, sheet):
-            _copy(db, sheet, delivery, tie=f"hash({', '.join(sql for _, sql in by_name)})")
+            _copy(db, sheet, delivery, memory, tie=f"hash({', '.join(sql for _, sql in by_name)})")
     for column in TIMES:
         if column in layout.fields:
             times.read_times(db, column, delivery.date_formats)
@@ -43,7 +51,9 @@ def copy_rows(
         directions.read(db, sheet, memory.directions, stated)
 
 
-def _copy(db: duckdb.DuckDBPyConnection, sheet: Sheet, delivery: Delivery, tie: str) -> None:
+def _copy(
+    db: duckdb.DuckDBPyConnection, sheet: Sheet, delivery: Delivery, memory: Memory, tie: str
+) -> None:
     table, layout, kind = sheet.table, sheet.layout, sheet.kind
     columns = (*columns_of(kind), *layout.fields, *kind.derived)
     values = {column: _value(table, column, layout.fields.get(column, [])) for column in columns}
@@ -55,7 +65,7 @@ def _copy(db: duckdb.DuckDBPyConnection, sheet: Sheet, delivery: Delivery, tie: 
     if "file_row" in columns:
         values["file_row"] = f"judge_anchor_row + {table.rows_above}"
         source = f"(select *, row_number() over () as judge_anchor_row from {source})"
-    by_score = [_score_values(sheet, score, values) for score in layout.scores]
+    by_score = [_score_values(sheet, score, values, memory) for score in layout.scores]
     filled = [values[column] for column in layout.fields]
     filled += [_value(table, "score", score.score) for score in layout.scores]
     if kind in (SCORES, RESULTS) and not sheet.is_known_shape:
@@ -96,15 +106,22 @@ def _typed(column: str, sheet: Sheet, delivery: Delivery) -> str:
     return f"{time} as {column}, if({time} is null, {column}, null) as {column}_spelling"
 
 
-def _score_values(sheet: Sheet, column: ScoreColumn, values: dict[str, str]) -> dict[str, str]:
+def _score_values(
+    sheet: Sheet, column: ScoreColumn, values: dict[str, str], memory: Memory
+) -> dict[str, str]:
     table, own = sheet.table, quote(column.rubric)
     score = _value(table, "score", column.score)
+    rubric = f"nullif(concat_ws('/', {values['rubric']}, {own}), '')"
+    if sheet.kind in (SCORES, RESULTS) and (names := _scoring_blanks(memory)):
+        name = rf"regexp_replace(lower(coalesce({rubric}, 'overall')), '[^\pL\pN]', '', 'g')"
+        counts = f"{name} in ({names}) and {failures.is_unmarked(sheet)}"
+        score = f"coalesce({score}, if({counts}, '{verdicts.BLANK}', null))"
     if failed := [failures.has_failed(sheet, mark) for mark in column.failure]:
         score = f"if({' or '.join(failed)}, null, {score})"
     explanation = _value(table, "explanation", column.explanation)
     found = {
         "score": score,
-        "rubric": f"nullif(concat_ws('/', {values['rubric']}, {own}), '')",
+        "rubric": rubric,
         "explanation": f"coalesce({explanation}, {values.get('explanation', 'null')})",
         "score_id": f"{values.get('score_id', 'null')} || coalesce('/' || {own}, '')",
     }
@@ -116,6 +133,13 @@ def _score_values(sheet: Sheet, column: ScoreColumn, values: dict[str, str]) -> 
         found["release"] = quote(column.release)
         found["output_text"] = _value(table, "output_text", column.answer)
     return found
+
+
+def _scoring_blanks(memory: Memory) -> str:
+    """The folded names of the rubrics whose scale gives a blank a value, as SQL."""
+    labelled = (entry for entry in memory.entries if isinstance(entry.get("labels"), dict))
+    names = (str(entry.get("name")) for entry in labelled if verdicts.BLANK in entry["labels"])
+    return ", ".join(quote(folded(name)) for name in names)
 
 
 def _object(table: Table, columns: dict[str, list[Field]]) -> str:

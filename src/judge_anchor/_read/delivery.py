@@ -11,7 +11,7 @@ from typing import Any
 
 import duckdb
 
-from judge_anchor._read.inputs import ERROR, IGNORE, PREFERENCES, RESULTS
+from judge_anchor._read.inputs import ERROR, IGNORE, PREFERENCES, RESULTS, SAME_AS
 from judge_anchor._read.scales import entries_of
 from judge_anchor.errors import BadInput, merged
 
@@ -128,6 +128,8 @@ def _check_date_format(spelling: str) -> None:
 
 
 def _check_column(column: str, theirs: Sequence[str]) -> None:
+    if column.startswith(SAME_AS) and column != SAME_AS and all(theirs):
+        return
     known = (*RESULTS.columns, *PREFERENCES.required[1:], "labeller", ERROR, IGNORE)
     if column not in known:
         raise BadInput(

@@ -1,13 +1,15 @@
 """Unread columns that may hold the verdict. Only the user knows, so a run stops to ask."""
 
 import itertools
+import shlex
+import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from judge_anchor._read import numbers, samples, verdicts
+from judge_anchor._read import numbers, samples, shifts, verdicts
 from judge_anchor._read.inputs import Field, folded
-from judge_anchor._read.layout import listed
-from judge_anchor._read.score_columns import SCORE_WORDS, may_hold_verdict
+from judge_anchor._read.layout import ScoreColumn, listed
+from judge_anchor._read.score_columns import SCORE_WORDS, may_hide_verdict, may_hold_verdict
 from judge_anchor._read.sheet import Sheet
 from judge_anchor.errors import Question
 
@@ -49,6 +51,9 @@ def ask(sheets: Sequence[Sheet], has_earlier_rows: bool) -> Iterator[Question]:
     text = f"{listed(asked)} {looks}" + (f" beside {listed(read)}." if read else ".")
     text += f" Is {'each' if asked[1:] else 'it'} a rubric? To leave one out, add --column "
     text += f"ignore={asked[0]}, and no --scale for it."
+    if not all(own.may_be_score or own.tick for own in (contents_of(candidates[n]) for n in asked)):
+        options = " ".join(f"--column {shlex.quote(f'score={n}')}" for n in columns["score"])
+        text += f" To read {'them' if asked[1:] else 'it'}, add {options}."
     if has_earlier_rows:
         text += " To compare it with earlier releases, give their files again too."
     yield Question(text, {"columns": columns})
@@ -80,7 +85,72 @@ def _candidates(sheets: Sequence[Sheet]) -> dict[str, Column]:
             columns[folded(name)].append((sheet, field))
             if may_hold_verdict(name, sheet.sample.contents(field.position)):
                 names[folded(name)] = name
+    ticked = {
+        folded(s.layout.name(c.score)) for s in sheets for c in s.layout.scores if _tick(s, c)
+    }
+    for key, column in columns.items():
+        name = column[0][0].layout.name([column[0][1]])
+        if key not in names and (key in ticked or _hides_verdict(name, column)):
+            names[key] = name
     return {name: columns[key] for key, name in sorted(names.items())}
+
+
+def _tick(sheet: Sheet, score: ScoreColumn) -> str | None:
+    return sheet.sample.contents(score.score[0].position).tick if sheet.sample else None
+
+
+def contents_of(column: Column) -> samples.Contents:
+    return samples.Contents(cell for sheet, f in column for cell in sheet.sample.cells([f]))
+
+
+def _hides_verdict(name: str, column: Column) -> bool:
+    """Whether its few values shift between releases, also among answers that are scored alike. One
+    value for each release only describes the release."""
+    releases = [
+        (number, release)
+        for number, (sheet, _) in enumerate(column)
+        for release in sheet.sample.cells(sheet.layout.fields.get("release"))
+    ]
+    if len(set(releases)) < 2 or any(field in sheet.layout.marks for sheet, field in column):
+        return False
+    if not all(may_hide_verdict(name, own) for own in _filled(column)):
+        return False
+    values = [_value(cell) for sheet, field in column for cell in sheet.sample.cells([field])]
+    if len(set(zip(releases, values, strict=True))) == len(set(releases)):
+        return False
+    cases = _shared_cases(column, releases)
+    whole: list[object] = [False] * len(values)
+    return all(
+        shifts.has_shifted(zip(zip(cases, halves, strict=True), releases, values, strict=True))
+        for halves in itertools.chain([whole], _halves(column))
+    )
+
+
+def _filled(column: Column) -> list[samples.Contents]:
+    found = [sheet.sample.contents(field.position) for sheet, field in column]
+    return [own for own in found if own.counts] or found
+
+
+def _shared_cases(column: Column, releases: Sequence[object]) -> list[str]:
+    """Each row's test case where the releases share most of theirs, and else blanks."""
+    for key in ("case_id", "output_id", "input_text"):
+        cases = [c for sheet, _ in column for c in sheet.sample.cells(sheet.layout.fields.get(key))]
+        if len(set(zip(cases, releases, strict=True))) >= 1.5 * len(set(cases)) > 1.5:
+            return cases
+    return [""] * len(releases)
+
+
+def _halves(column: Column) -> Iterator[list[object]]:
+    """For each score column that all the sheets have, whether each row is above its mean."""
+    scores: dict[str, list[float | str]] = defaultdict(list)
+    for sheet, _ in column:
+        for score in (score for score in sheet.layout.scores if not sheet.is_measure(score)):
+            cells = sheet.sample.cells(score.score)
+            scores[folded(sheet.layout.name(score.score))] += map(_value, cells)
+    for values in scores.values():
+        if len(values) == sum(len(sheet.sample) for sheet, _ in column):
+            mean = statistics.fmean([v for v in values if not isinstance(v, str)] or [0])
+            yield [value if isinstance(value, str) else value > mean for value in values]
 
 
 def _value(cell: str) -> float | str:

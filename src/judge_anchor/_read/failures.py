@@ -67,6 +67,12 @@ def has_failed(sheet: Sheet, mark: Mark) -> str:
     return f"({cell} not in {NO_MARK} and not contains({cell}, 'assert'))"
 
 
+def is_unmarked(sheet: Sheet) -> str:
+    """As SQL, whether no column says that the row's call failed."""
+    marks = (_mark(sheet, field, False) for field in sheet.layout.marks)
+    return " and ".join(f"not {has_failed(sheet, mark)}" for mark in marks) or "true"
+
+
 def find_failures(db: duckdb.DuckDBPyConnection, sheet: Sheet) -> None:
     """Gives each score column the marks that leave its scores unscored."""
     layout = sheet.layout

@@ -12,6 +12,8 @@ SHEET_KEY = "sheet_key"
 # What --column also takes on its left: the mark of a failed call, and a column to leave unread.
 ERROR = "error"
 IGNORE = "ignore"
+# --column score:correct=is_correct reads the column is_correct as if it were called correct.
+SAME_AS = "score:"
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from judge_anchor._read.inputs import (
     LABELS,
     OUTPUTS,
     RESULTS,
+    SAME_AS,
     SCORES,
     SHEET_KEY,
     Field,
@@ -161,6 +162,23 @@ def columns_of(kind: Input) -> tuple[str, ...]:
 def renames_for(kind: Input, delivery: Delivery) -> dict[str, str]:
     names = [SCORES.name, OUTPUTS.name] if kind is RESULTS else [kind.name]
     return {c: theirs for name in names for c, theirs in delivery.renames.get(name, {}).items()}
+
+
+def other_names(columns: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """By a column's name, the name of the score column that it stands for."""
+    return {
+        theirs: ours.removeprefix(SAME_AS)
+        for ours in columns
+        if ours.startswith(SAME_AS)
+        for theirs in columns[ours]
+    }
+
+
+def renamed(header: list[str], delivery: Delivery, memory: Memory) -> list[str]:
+    names = other_names({**memory.columns, **delivery.columns})
+    taken = set(map(folded, header))
+    ours = {folded(theirs): name for theirs, name in names.items() if folded(name) not in taken}
+    return [ours.get(folded(name), name) for name in header]
 
 
 def lay_out(

@@ -1,22 +1,26 @@
 """The values inside a column of objects or lists, as columns of their own, named by their path."""
 
-import ast
 import dataclasses
+import itertools
 import json
 import re
 import uuid
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import duckdb
 
+from judge_anchor._read import embedded
 from judge_anchor._read.formats.queries import Table, json_pointer
-from judge_anchor._read.inputs import IGNORE, folded
-from judge_anchor._read.samples import Sample
+from judge_anchor._read.inputs import IGNORE, Field, folded
+from judge_anchor._read.samples import Contents, Sample
 from judge_anchor.errors import Question, Unsettled
 
 CELLS_SEEN = 1_000
+CELLS_TRIED = 100
 MOST_PATHS = 1_000
+MOST_NAMES = 50
 DEEPEST = 8
 # A longer list without names is data, such as an embedding or a conversation.
 LONGEST_LIST = 20
@@ -25,9 +29,12 @@ ITEM_NAMES = ("name", "key", "metric", "metric_name", "criterion", "rubric", "ev
 Path = tuple[str, ...]
 
 
-def holds_any(sample: Sample, position: int) -> bool:
+def holds_any(sample: Sample, position: int, may_be_pairs: bool) -> bool:
     contents = sample.contents(position)
-    return contents.share(cell for cell in contents.counts if cell[0] in "{[") > 0.5
+    if contents.share(filter(embedded.OBJECT.search, contents.counts)) > 0.5:
+        return True
+    some = list(itertools.islice(filter(None, sample.cells([Field(position)])), CELLS_TRIED))
+    return may_be_pairs and sum(bool(embedded.pairs(cell)) for cell in some) * 2 > len(some)
 
 
 def expanded(db: duckdb.DuckDBPyConnection, table: Table, wanted: Mapping[int, str]) -> Table:
@@ -37,31 +44,45 @@ def expanded(db: duckdb.DuckDBPyConnection, table: Table, wanted: Mapping[int, s
     taken = set(map(folded, header))
     for position, pattern in wanted.items():
         cell, name = table.expressions[position], table.header[position].strip()
-        paths: set[Path] = set()
-        is_plain = True
-        for text in _some_cells(db, cell, table.source):
-            value, is_json = _parsed(text)
-            named = _with_named_items(value)
-            is_plain &= value is None or (is_json and named == value)
-            paths.update(path for path in _paths(named) if re.search(pattern, path[-1]))
+        paths, read = _opened(list(_some_cells(db, cell, table.source)))
+        paths = {path for path in paths if re.search(pattern, path[-1])}
         if len(paths) > MOST_PATHS:
             text = (
                 f"The column {name} holds over {MOST_PATHS:,} different values by name, which are "
                 "too many to read. Can it be left out? Save any score in it as a column."
             )
             raise Unsettled(Question(text, {"columns": {IGNORE: [name]}}))
-        if paths and not is_plain:
+        if paths and read:
             function = f"plain_json_{uuid.uuid4().hex}"
-            db.create_function(function, _plain_json, ["text"], "text")  # type: ignore[list-item,arg-type,unused-ignore]
+            db.create_function(function, _as_json(read), ["text"], "text")  # type: ignore[list-item,arg-type,unused-ignore]
             cell = f"{function}({cell})"
         for path in sorted(paths):
             if folded(whole := ".".join([name, *path])) not in taken:
                 taken.add(folded(whole))
                 parents[len(header)] = position
                 header.append(whole)
-                is_json_text = f"if(json_valid({cell}), {cell}, null)" if is_plain else cell
+                is_json_text = cell if read else f"if(json_valid({cell}), {cell}, null)"
                 expressions.append(f"json_extract_string({is_json_text}, {json_pointer(path)})")
     return dataclasses.replace(table, header=header, expressions=expressions, parents=parents)
+
+
+def _opened(texts: Sequence[str]) -> tuple[set[Path], Callable[[str], Any] | None]:
+    """The paths in a column's cells, and what reads a cell unless SQL can as it stands."""
+    cells = [embedded.parsed(text) for text in texts]
+    keys = _naming_keys([value for value, _ in cells])
+    paths: set[Path] = set()
+    is_plain = True
+    for value, is_json in cells:
+        named = _with_named_items(value, keys)
+        is_plain &= value is None or (is_json and named == value)
+        paths.update(_paths(named))
+    if not paths:
+        # A name that few cells have is a chance phrase.
+        counts = Counter(name for text in texts for name in embedded.pairs(text))
+        return {(name,) for name, n in counts.items() if n * 4 > len(texts)}, embedded.pairs
+    if is_plain:
+        return paths, None
+    return paths, lambda text: _with_named_items(embedded.parsed(text)[0], keys)
 
 
 def _some_cells(db: duckdb.DuckDBPyConnection, cell: str, source: str) -> Iterator[str]:
@@ -76,40 +97,57 @@ def _some_cells(db: duckdb.DuckDBPyConnection, cell: str, source: str) -> Iterat
         yield row[0] or ""
 
 
-def _parsed(text: str) -> tuple[Any, bool]:
-    """A cell's value, and whether it is JSON. pandas writes a dict into CSV as Python spells it."""
-    try:
-        return json.loads(text), True
-    except (ValueError, RecursionError):
-        try:
-            return _literal(ast.parse(text.strip(), mode="eval").body), False
-        except (ValueError, SyntaxError, RecursionError, MemoryError):
-            return None, False
+def _lists(value: Any, depth: int = DEEPEST) -> Iterator[list[dict[str, Any]]]:
+    """Those of objects, at any depth."""
+    if depth and isinstance(value, dict | list):
+        if value and isinstance(value, list) and all(isinstance(item, dict) for item in value):
+            yield value
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _lists(item, depth - 1)
 
 
-def _literal(node: ast.expr | None) -> Any:
-    """As ast.literal_eval, but np.float64(0.5) is 0.5, and what is no literal, as nan, is None."""
-    if isinstance(node, ast.Dict):
-        return {str(_literal(k)): _literal(v) for k, v in zip(node.keys, node.values, strict=True)}
-    if isinstance(node, ast.List | ast.Tuple):
-        return [_literal(item) for item in node.elts]
-    if isinstance(node, ast.Call) and len(node.args) == 1:
-        return _literal(node.args[0])
-    if isinstance(node, ast.Attribute):
-        return {"True_": True, "False_": False}.get(node.attr)
-    return ast.literal_eval(node) if isinstance(node, ast.Constant | ast.UnaryOp) else None
+def _names(items: list[dict[str, Any]], key: str) -> list[str]:
+    """Empty unless each item has its own under that key."""
+    kinds = (str, int) if key.lower().endswith("id") else (str,)
+    names = [str(item[key]) for item in items if type(item.get(key)) in kinds]
+    return names if len(set(names)) == len(items) else []
 
 
-def _with_named_items(value: Any, depth: int = DEEPEST) -> Any:
+def _naming_keys(values: Sequence[Any]) -> list[str]:
+    """The usual ones, and then any key that tells scored items apart by a few words throughout."""
+    seen: dict[str, list[list[str]]] = defaultdict(list)
+    for items in (items for value in values for items in _lists(value)):
+        for key in items[0]:
+            if any(_may_be_score(item[other]) for item in items for other in item.keys() - {key}):
+                seen[key].append(_names(items, key))
+    names = {
+        key: {name.lower() for own in found for name in own}
+        for key, found in seen.items()
+        if all(found) and max(map(len, found)) > 1
+    }
+    fit = [
+        key
+        for key, own in names.items()
+        if len(own) <= MOST_NAMES and (key.lower().endswith("id") or not Contents(own).may_be_score)
+    ]
+    return [*ITEM_NAMES, *sorted(fit, key=lambda key: (len(names[key]), key))]
+
+
+def _may_be_score(value: Any) -> bool:
+    if isinstance(value, str):
+        return len(value) <= 20 and Contents([value]).may_be_score
+    return isinstance(value, int | float | dict)
+
+
+def _with_named_items(value: Any, keys: Sequence[str], depth: int = DEEPEST) -> Any:
     """A list of objects that each have a name of their own goes by those names."""
     if not depth or not isinstance(value, dict | list):
         return value
     if isinstance(value, dict):
-        return {key: _with_named_items(item, depth - 1) for key, item in value.items()}
-    items = [_with_named_items(item, depth - 1) for item in value]
-    for key in ITEM_NAMES if items and all(isinstance(item, dict) for item in items) else ():
-        names = [item.get(key) for item in items]
-        if all(isinstance(name, str) for name in names) and len(set(names)) == len(names):
+        return {key: _with_named_items(item, keys, depth - 1) for key, item in value.items()}
+    items = [_with_named_items(item, keys, depth - 1) for item in value]
+    for key in keys if items and all(isinstance(item, dict) for item in items) else ():
+        if names := _names(items, key):
             return dict(zip(names, items, strict=True))
     return items
 
@@ -132,5 +170,5 @@ def _without_prose(value: Any) -> Any:
     return None if isinstance(value, str) and len(value) > 20 else value
 
 
-def _plain_json(text: str) -> str:
-    return json.dumps(_with_named_items(_parsed(text)[0]), default=str)
+def _as_json(read: Callable[[str], Any]) -> Callable[[str], str]:
+    return lambda text: json.dumps(read(text), default=str)

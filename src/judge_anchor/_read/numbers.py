@@ -12,6 +12,8 @@ SPELT = re.compile(
 )
 # The words after a step of a scale, as in 4 - Good.
 GLOSS = re.compile(r"(?<=\d)\s*(?:[-\u2013:=]\s*|\()[a-z][a-z ]*\)?$")
+# A footnote's mark or Markdown's stress around a number, as in 0.1* and **4**.
+DECORATION = "*†‡~≈` "
 # 1,234 and 1.234 are each one number in some countries, and another elsewhere.
 EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(\D\d{2,3})*\D\d{3}")
@@ -80,7 +82,7 @@ class Spelt(NamedTuple):
 
 
 def parse(text: str) -> Spelt | None:
-    plain = unicodedata.normalize("NFKC", text).strip().lower()
+    plain = unicodedata.normalize("NFKC", text).strip().strip(DECORATION).lower()
     if not (found := SPELT.fullmatch(GLOSS.sub("", plain))):
         return None
     sign = "-" if found["late_sign"] or found["sign"] not in ("", "+") else ""

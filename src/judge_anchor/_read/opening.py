@@ -1,6 +1,7 @@
 """Opens a file as the tables that it holds."""
 
 import contextlib
+import dataclasses
 import gzip
 import tempfile
 import zlib
@@ -22,7 +23,7 @@ from judge_anchor._read.inputs import (
     Input,
     find_fields,
 )
-from judge_anchor._read.layout import Memory, lay_out
+from judge_anchor._read.layout import Memory, lay_out, renamed
 from judge_anchor._read.pairwise import holds_verdicts
 from judge_anchor._read.sheet import Sheet
 from judge_anchor._read.tools import langfuse, promptfoo, ragas
@@ -75,6 +76,7 @@ def open_sheets(
     else:
         promptfoo.refuse_table(table.header)
         table = ragas.floored(table, delivery.tool == "ragas")
+        table = dataclasses.replace(table, header=renamed(table.header, delivery, memory))
         plain = sheet(kind, table)
         if kind in (SCORES, RESULTS):
             survey.survey(

@@ -14,6 +14,7 @@ from judge_anchor._read.inputs import Field
 
 ROWS = 5_000
 CELL_LENGTH = 100
+END_LENGTH = 40
 MOSTLY = 0.8
 WITH_REASON = re.compile(verdicts.WITH_REASON)
 SENTENCE = re.compile(r"[^\W\d]\S*\s+\S+\s+\S*[^\W\d]")
@@ -30,6 +31,7 @@ class Contents:
 
     def __init__(self, cells: Iterable[str]) -> None:
         counts = Counter(map(plain, cells))
+        self.blanks = counts[""]
         self.counts = {cell: n for cell, n in counts.items() if cell not in verdicts.NOT_JUDGED}
 
     @functools.cached_property
@@ -62,6 +64,16 @@ class Contents:
         return self.share([*self.between(0, 0), *self.between(1, 1), *verdicts.READ]) >= MOSTLY
 
     @property
+    def tick(self) -> str | None:
+        """The one mark of a column that is otherwise blank, but for a total. A lone 1 or true may
+        as well be a score beside a few failed calls."""
+        marks = [c for c, n in self.counts.items() if n > 1 or not self.numbers.get(c) or c == "1"]
+        if len(marks) != 1 or marks[0] not in verdicts.TICKS:
+            return None
+        fewest = max(5, self.counts[marks[0]] / 10) if marks[0] in ("1", "true") else 1
+        return marks[0] if self.blanks >= fewest else None
+
+    @property
     def is_numbering(self) -> bool:
         """Whether it counts the rows, each once."""
         whole = {number for number in self.numbers.values() if number.is_integer()}
@@ -79,7 +91,7 @@ class Contents:
 
 @dataclass
 class Sample:
-    """Each column's cells, trimmed. A long one is cut, and ends in a hash of the whole."""
+    """Each column's cells, trimmed. A long one has a hash of the whole in place of its middle."""
 
     columns: Sequence[Sequence[str]] = ()
     _contents: dict[int, Contents] = field(default_factory=dict)
@@ -118,7 +130,8 @@ def take(
     texts = ", ".join(f"{cell} as text_{n}" for n, cell in enumerate(table.expressions))
     cells = (
         f"if(strlen(text_{n}) > {CELL_LENGTH}, "
-        f"left(text_{n}, {CELL_LENGTH}) || ' ' || hash(text_{n}), text_{n})"
+        f"left(text_{n}, {CELL_LENGTH}) || ' ' || hash(text_{n}) "
+        f"|| ' ' || right(text_{n}, {END_LENGTH}), text_{n})"
         for n in range(len(table.header))
     )
     rows = db.execute(f"""

@@ -21,11 +21,15 @@ OTHER_THINGS = (
 AMOUNTS = "token tokens cost price usd latency duration seconds sec secs ms ttft"
 # What people, or the test case, say of an answer, and how it was obtained.
 NOT_THE_JUDGES = "human expected reference gold truth target cached flaky"
+# After one of those, these still name the same thing. Any other word may name a rubric.
+THEIR_VALUES = "label labels answer output response value class choice option truth standard"
 COUNTING = "n num number count unnamed max min"
 # A count of these is a score, as in n_correct.
 MERITS = "score pass passed correct failed wrong quality accuracy"
 NO_METRIC = {*f"{OTHER_THINGS} {AMOUNTS} {NOT_THE_JUDGES} error errors label".split()}
 PREDICATE = re.compile(r"(is|has|no|on|in|within|under|match\w*|correct|valid|right|follows?) ")
+OF_THE_CALL = re.compile(r"\b(cached|cache hit|flaky|model|provider|(finish|stop) reason)$")
+FEW_WORDS = 6
 # MLflow's table has these two columns for each metric that a judge scores, from 1 to 5.
 MLFLOW_METRIC = re.compile(r".+/v\d+/score")
 MEASURE = re.compile(
@@ -131,12 +135,16 @@ def may_hold_verdict(name: str, contents: Contents) -> bool:
         is_short = 0 < len(contents.counts) <= 10 and max(map(len, contents.counts)) <= 30
         is_numeric = contents.share(contents.numbers) > 0.5 and not contents.is_numbering
         return contents.may_be_score or is_numeric or is_short
-    if not contents.may_be_score or words[-1] in ("cached", "flaky"):
+    if words[-1] in ("cached", "flaky"):
+        return False
+    if not contents.may_be_score and not contents.tick:
         return False
     firsts = {words[0], *words_of(name.rpartition(".")[2]).split()[:1]}
-    if firsts & {"ground", *NOT_THE_JUDGES.split()}:
+    theirs = {"ground", *NOT_THE_JUDGES.split()}
+    if firsts & theirs and words[-1] in {*theirs, *THEIR_VALUES.split()}:
         return False
-    if contents.is_words or (contents.is_binary and PREDICATE.match(" ".join(words))):
+    is_marked = contents.is_words or (contents.tick and not contents.numbers)
+    if is_marked or (contents.is_binary and PREDICATE.match(" ".join(words))):
         return words[-1] not in ("difficulty", "priority", "confidence")
     if set(words) & {*AMOUNTS.split(), "threshold"}:
         return False
@@ -144,6 +152,22 @@ def may_hold_verdict(name: str, contents: Contents) -> bool:
         return True
     is_other = words[-1] in OTHER_THINGS.split() or bool(firsts & {*COUNTING.split()})
     return not is_other or bool(set(words) & {*MERITS.split()})
+
+
+def may_hide_verdict(name: str, contents: Contents) -> bool:
+    """Whether it has so few values that a shift in them is worth a question, whatever its name.
+    Only a count, or a fact of the call, shifts for plain reasons of its own."""
+    words = words_of(name)
+    if not contents.counts or max(map(len, contents.counts)) > 30 or OF_THE_CALL.search(words):
+        return False
+    if contents.is_binary:
+        return True
+    if words.rpartition(" ")[2] in f"{OTHER_THINGS} {AMOUNTS}".split():
+        return False
+    if not contents.numbers:
+        return len(contents.counts) <= FEW_WORDS
+    steps = [cell for cell in contents.between(0, 10) if contents.numbers[cell].is_integer()]
+    return contents.share(steps) == 1 and words.partition(" ")[0] not in COUNTING.split()
 
 
 def _ask_about_models(sheet: Sheet, columns: Sequence[Field]) -> None:

@@ -40,7 +40,7 @@ def survey(
         for n in range(len(layout.header))
         if n not in layout.ignored
         and whole.get(n) not in ("input_text", "judge_context")
-        and nested.holds_any(sheet.sample, n)
+        and nested.holds_any(sheet.sample, n, whole.get(n) in (None, "explanation"))
     }
     sheet.table = nested.expanded(db, sheet.table, wanted)
     unfit = set(sheet.table.parents)

@@ -29,6 +29,10 @@ AMOUNTS = {"true": 1, "yes": 1, "high": 1, "medium": 0.5, "low": 0, "false": 0, 
 # Single letters are verdicts only where a whole column keeps to one of these sets.
 LETTERS = ({"y": 1, "n": 0}, {"t": 1, "f": 0}, {"p": 1, "f": 0}, {"c": 1, "p": 0.5, "i": 0})
 GRADES = {"a": 1, "b": 0.75, "c": 0.5, "d": 0.25, "e": 0, "f": 0}
+# What people put in some cells of a column, leaving the others blank.
+TICKS = ("x", "y", "yes", "true", "1", "✓", "✔", "✔\ufe0f", "✅", "👍", "✗", "✘", "❌", "👎")
+# The word of a scale that stands for an empty cell.
+BLANK = "blank"
 # A verdict with its reason after it, as in PASS: it cites the policy.
 WITH_REASON = r"^(pass|fail|passed|failed|correct|incorrect) ?[:-] .*"
 NEGATION = r"(?:not?[ _-]|non[ _-]?|un|in|ir|im|dis)"

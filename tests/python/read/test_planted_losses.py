@@ -16,6 +16,7 @@ COUNT = 60
 NAMES = """
     score quality gpt_groundedness Helpfulness rating verdict label result grade outcome eval judge
     is_correct no_hallucination matches_reference step_accuracy status passed avg_rating n_correct
+    gold_match human_likeness
 """
 SCALES = [
     (1, 0),
@@ -38,6 +39,7 @@ NESTINGS = [
     lambda name, value: {"evals": {name: value}},
     lambda name, value: {"evals": repr({name: {"value": value, "reason": "It was checked."}})},
     lambda name, value: {"checks": [{"name": name, "score": value}]},
+    lambda name, value: {"reply": f"```json\n{json.dumps({name: value})}\n```"},
 ]
 IDS = [
     lambda side, n: {"id": n},

@@ -13,7 +13,7 @@ from harness.releases import FORMAT_3_COMMIT, release
 from harness.user_project import run_cli
 
 import judge_anchor
-from judge_anchor._read import numbers
+from judge_anchor._read import numbers, verdicts
 from judge_anchor._store.loading import output_ids, texts
 from judge_anchor.errors import BadInput, Unfinished, Unsettled
 
@@ -51,6 +51,14 @@ def spelt(scores, top, bottom):
         ("review", "PASS: it cites the policy", "FAIL: it does not", None),
         ("on_time", True, False, None),
         ("judge", 1, 0, None),
+        ("gold_match", 1, 0, None),
+        ("human_likeness", 5, 1, "1..5"),
+        ("human_label", "pass", "fail", None),
+        ("token_economy", 5, 1, "1..5"),
+        ("build", 1, 0, None),
+        ("correct", "x", "", "x:1,blank:0"),
+        ("cited", "yes", "", "yes:1,blank:0"),
+        ("check", "", "❌", "❌:0,blank:1"),
     ],
 )
 def test_a_column_that_may_hold_the_verdict_is_asked_about(loader, name, top, bottom, scale):
@@ -88,9 +96,81 @@ def test_a_folder_remembers_a_scale_even_past_a_new_config(tmp_path):
     assert list(rates) == pytest.approx([0.9, 0.5])
 
 
-def test_words_that_are_not_known_stop_without_a_guess(loader):
-    frames = (answers("r", STEADY, verdict=spelt(own, "ja", "nein")) for own in (GOOD, BAD))
-    assert asked(loader, *frames) == {}
+@pytest.mark.parametrize(("name", "bottom"), [("verdict", "nein"), ("c7", "nein"), ("c7", "")])
+@pytest.mark.parametrize("shared", [True, False])
+def test_words_that_are_not_known_stop_without_a_guess(loader, name, bottom, shared):
+    frames = (answers("r", STEADY, **{name: spelt(own, "ja", bottom)}) for own in (GOOD, BAD))
+    with pytest.raises(Unsettled, match=f"--column score=score --column score={name}") as stop:
+        loader.compare(*(f if shared else f[["score", name]] for f in frames))
+    assert stop.value.arguments == {}
+
+
+@pytest.mark.parametrize(
+    ("cell", "path"),
+    [
+        ('```json\n{"reasoning": "Fine.", "score": @}\n```', "score"),
+        ("It is fine. " * 20 + 'So: {"score": @}', "score"),
+        ("It is fine. " * 20 + "\n**Score:** @", "score"),
+        ("<score>@</score>", "score"),
+        ("accuracy=@; tone=1", "accuracy"),
+    ],
+)
+def test_a_score_inside_a_text_is_asked_about_by_its_path(loader, cell, path):
+    cells = ([cell.replace("@", str(score)) for score in own] for own in (GOOD, BAD))
+    frames = [answers("r", STEADY, judge_response=own) for own in cells]
+    answer = asked(loader, *frames)
+    assert loader.compare(*frames, **answer).rates(f"judge_response.{path}") == {"a": 0.9, "b": 0.5}
+
+
+def test_a_list_goes_by_whichever_key_names_its_items(loader):
+    def checks(n, score):
+        items = [{"ok": score, "what": "grounded", "why": f"r{n}"}, {"ok": 1, "what": "polite"}]
+        return json.dumps(items[:: 1 if n % 3 else -1])
+
+    frames = [bare(STEADY, checks=list(map(checks, range(40), own))) for own in (GOOD, BAD)]
+    answer = asked(loader, *frames)
+    assert loader.compare(*frames, **answer).rates("checks.grounded.ok") == {"a": 0.9, "b": 0.5}
+
+
+def test_names_of_harm_are_known_in_any_inflection():
+    harms = "regressed regression isBroken fails fail has_bug not_ok invalid timed_out harmed worse"
+    merits = (
+        "pass_fail bug_fixed issue_resolved no_regression not_toxic regression_test informative"
+    )
+    assert [name for name in f"{harms} {merits}".split() if verdicts.is_harm(name)] == harms.split()
+
+
+def test_blanks_count_as_the_scale_says_but_for_failed_calls(loader):
+    frame = answers("r", ["yes", "", ""], judge_error=["", "", "timeout"])
+    loader.compare(frame, scales={"overall": ["yes:1,blank:0"]})
+    assert loader.rows("scores", "score") == [("blank",), ("yes",), (None,)]
+
+
+def test_a_footnote_mark_is_read_past_and_an_unreadable_score_is_shown(loader):
+    loader.compare(bare([*GOOD, "0.1*", "0.1 or so"]))
+    assert ("0.1",) in loader.rows("scores", "score")
+    assert any("1 score(s)" in note and "'0.1 or so'" in note for note in loader.loaded.notes)
+
+
+def test_a_renamed_rubric_is_joined_by_the_stops_answer(loader):
+    old = answers("a", GOOD).rename(columns={"score": "correct"})
+    new = answers("b", BAD).rename(columns={"score": "is_correct"})
+    assert (answer := asked(loader, old, new)) == {"columns": {"score:correct": ["is_correct"]}}
+    assert loader.compare(old, new, **answer).rates("correct") == {"a": 0.9, "b": 0.5}
+
+
+@pytest.mark.parametrize("name", ["Pass rate", "Quote (n=40)"])
+@pytest.mark.parametrize("table", [bare, lambda scores: answers("r", scores)])
+def test_a_total_goes_by_its_value_under_any_name(loader, table, name):
+    loader.compare(pd.concat([table(spelt(GOOD, "pass", "fail")), bare(["90%"], id=name)]))
+    assert loader.rows("scores", "count(*)") == [(40,)]
+
+
+def test_a_total_under_ticks_is_left_out_and_a_last_case_is_not(loader):
+    ticks = answers("r", spelt(GOOD, "✅", "❌"))
+    frames = (pd.concat([ticks, bare([last], id="Pass rate")]) for last in ("90%", "✅"))
+    loader.compare(*frames, scales={"overall": ["✅:1,❌:0"]})
+    assert loader.rows("outputs", "release, count(*)") == [("a", 40), ("b", 41)]
 
 
 def test_plain_bystanders_get_no_question(loader):
@@ -102,6 +182,9 @@ def test_plain_bystanders_get_no_question(loader):
             "retries": [draw.randrange(3) for _ in scores],
             "finish_reason": [draw.choice(["stop", "length"]) for _ in scores],
             "usage": [json.dumps({"prompt_tokens": draw.randrange(99)}) for _ in scores],
+            "kind_of_miss": ["" if s else draw.choice(["tone", "facts"]) for s in scores],
+            "region": [draw.choice(["north", "south"]) for _ in scores],
+            "variant": f"prompt {seed}",
             "line": draw.sample(range(40), 40),
             "human_label": [draw.choice(["pass", "fail"]) for _ in scores],
         }

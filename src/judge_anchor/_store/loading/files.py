@@ -131,6 +131,7 @@ def _load(db: duckdb.DuckDBPyConnection, delivery: Delivery, say: Say, memory: M
     if SCORES in appender.kinds:
         said = [{"name": name, **entry} for name, entry in loaded.rubrics.items()]
         questions += rubric_questions.ask(db, [*memory.entries, *said])
+        loaded.notes += rubric_questions.unreadable(db, [*memory.entries, *said], load_id)
     if questions:
         raise Unsettled(*questions)
     loaded.notes = list(dict.fromkeys(loaded.notes))

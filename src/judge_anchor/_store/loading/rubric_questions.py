@@ -72,6 +72,33 @@ def ask(db: duckdb.DuckDBPyConnection, entries: Sequence[Entry]) -> Iterator[Que
                 yield Question(text, {"lower_is_better": [rubric]})
 
 
+def unreadable(db: duckdb.DuckDBPyConnection, entries: Sequence[Entry], load_id: int) -> list[str]:
+    """A note for each rubric with scores in this load that are no number and no word of a scale."""
+    rows = db.execute(f"""
+        select coalesce(rubric, 'overall'), left(lower(score), 64), count(*) from files.scores
+        where load_id = {load_id} and try_cast(score as double) is null
+            and lower(score) not in {(*verdicts.READ, *verdicts.NOT_JUDGED)}
+        group by all order by 1, 3 desc, 2
+    """).fetchall()
+    known = {
+        (folded(str(entry.get("name"))), str(label).lower()[:64])
+        for entry in entries
+        if isinstance(entry.get("labels"), dict)
+        for label in entry["labels"]
+    }
+    words: dict[str, Counter[str]] = {}
+    for rubric, word, count in rows:
+        if (folded(rubric), word) not in known:
+            words.setdefault(rubric, Counter())[
+                repr(word) if len(word) <= 30 else "a long text"
+            ] += count
+    return [
+        f"{found.total():,} score(s) for {rubric} cannot be read, and are unscored: "
+        f"{', '.join(list(found)[:3])}. Correct them, or give each word a value with --scale."
+        for rubric, found in words.items()
+    ]
+
+
 def _settles_scale(entry: Entry) -> bool:
     """A name alone does, as it says that the default holds. A direction alone does not."""
     if entry.keys() == {"name", "pass_at"}:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import duckdb
 
-from judge_anchor._read import doubts, opening, survey
+from judge_anchor._read import doubts, meanings, opening, survey
 from judge_anchor._read.delivery import Delivery, Source
 from judge_anchor._read.inputs import (
     INPUTS,
@@ -16,7 +16,7 @@ from judge_anchor._read.inputs import (
     Input,
     find_fields,
 )
-from judge_anchor._read.layout import Memory, lay_out, listed, missing_column
+from judge_anchor._read.layout import Memory, lay_out, listed, missing_column, other_names
 from judge_anchor._read.sheet import Sheet
 from judge_anchor._read.tools import OTHER_TOOLS
 from judge_anchor._store.loading import (
@@ -49,6 +49,8 @@ def settled(opened: list[Sheet], delivery: Delivery, memory: Memory) -> list[She
     questions = [question for sheet in plain for question in sheet.questions]
     scored = [sheet for sheet in plain if sheet.layout.scores]
     questions = questions or list(doubts.ask(scored or plain, bool(memory.stored_rubrics)))
+    questions = questions or list(meanings.ask_about_renames(scored, delivery.sides))
+    questions = questions or list(meanings.ask_about_blanks(scored, memory.entries))
     if questions:
         raise Unsettled(*questions)
     for sheet in plain:
@@ -78,9 +80,10 @@ def check_names(opened: list[Sheet], delivery: Delivery) -> None:
     """Every column that the user named is in some file, and files of results hold some score."""
     filled = [sheet for sheet in opened if sheet.table.header]
     header = list(dict.fromkeys(name for sheet in filled for name in sheet.table.header))
+    others = other_names(delivery.columns)
     for column, names in delivery.columns.items():
         for name in names:
-            if header and not find_fields(header, name):
+            if header and not find_fields(header, others.get(name, name)):
                 raise BadInput(
                     f"--column {column}={name}: there is no column {name}. The columns are "
                     f"{listed(header)}."
