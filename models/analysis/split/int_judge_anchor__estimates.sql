@@ -34,15 +34,17 @@ sums as (
         unsupported_share, 0 as new_share,
         {%- for estimate in estimates %}
         {%- if estimate == 'later_rate' %}
-        later_mean, v1,
+        later_mean as later_rate, v1 as later_rate_independent,
         {%- elif estimate == 'total_shift' %}
-        later_mean - earlier_mean, v0 + v1,
+        later_mean - earlier_mean as total_shift, v0 + v1 as total_shift_independent,
         {%- elif estimate == 'paired_shift' %}
-        paired_shift / nullif(earlier_share, 0), paired_shift_variance / nullif(earlier_share * earlier_share, 0),
+        paired_shift / nullif(earlier_share, 0) as own_paired_shift,
+        paired_shift_variance / nullif(earlier_share * earlier_share, 0) as paired_shift_independent,
         {%- elif estimate == 'unexplained_shift' %}
-        case when e > 0 then unexplained_shift / earlier_share end, unexplained_shift_variance / nullif(e * e, 0),
+        case when e > 0 then unexplained_shift / earlier_share end as own_unexplained_shift,
+        unexplained_shift_variance / nullif(e * e, 0) as unexplained_shift_independent,
         {%- else %}
-        null, null,
+        null as {{ estimate }}, null as {{ estimate }}_independent,
         {%- endif %}
         {%- endfor %}
         floor(case when sample_name = 'replays' then coalesce(pair_size, 0) else smaller_size end + 1e-9) - 1 as own_df

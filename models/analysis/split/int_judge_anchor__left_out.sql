@@ -50,7 +50,11 @@ segments as (
             when ways.direction > 0 then {{ name }} else 0 end as {{ name }}
         {%- endfor %}
     from cells
-    cross join (select 1 as direction union all select -1 as direction) as ways
+    cross join (
+        select 1 as direction
+        union all
+        select -1 as direction
+    ) as ways
 ),
 
 terms as (

@@ -42,7 +42,9 @@ cells as (
     select
         {{ judge_anchor._step_keys() | join(', ') }}, case when basis = 'release' then day_start end as day_start, is_scored, segment,
         cluster_group
-        {%- for name in sums %}, sum({{ name }}) as {{ name }}{% endfor %}
+        {%- for name in sums %},
+        sum({{ name }}) as {{ name }}
+        {%- endfor %}
     from ({{ judge_anchor._by_slice('live_cells') }}) as sliced
     group by 1, 2, 3, 4, 5, 6, 7, 8
 ),
@@ -52,7 +54,8 @@ traffic as (
     from ({{ judge_anchor._by_side('comparisons', 'cells') }}) as sides
     where is_scored or side = 'later'
     union all
-    select comparisons.comparison_id, 'earlier' as side, segment, cluster_group, sum(row_count), {{ judge_anchor._weighted_sums() }}
+    select comparisons.comparison_id, 'earlier' as side, segment, cluster_group, sum(row_count) as row_count,
+        {{ judge_anchor._weighted_sums() }}
     from comparisons
     inner join (select *, 1 / sample_probability as weight from {{ ref('judge_anchor', 'fct_judge_anchor__baselines') }}) as baselines
         on comparisons.baseline_set = baselines.anchor_set and comparisons.rubric = baselines.rubric
@@ -62,7 +65,7 @@ traffic as (
     union all
     -- In a step, the later scores of a shared case leave their own segment and join its earlier one.
     select
-        comparison_id, 'later' as side, segment, cluster_group, sum(row_count), {{ judge_anchor._weighted_sums() }}
+        comparison_id, 'later' as side, segment, cluster_group, sum(row_count) as row_count, {{ judge_anchor._weighted_sums() }}
     from (
         select
             cases.comparison_id, case when ways.direction > 0 then cases.segment else counts.segment end as segment, counts.cluster_group,
@@ -71,7 +74,11 @@ traffic as (
         inner join comparisons on cases.comparison_id = comparisons.comparison_id
         inner join ({{ judge_anchor._by_slice('(' ~ judge_anchor._weighted_counts() ~ ') as counts') }}) as counts
             on {{ judge_anchor._is_later('comparisons', 'counts') }} and cases.case_key = counts.case_id
-        cross join (select 1 as direction union all select -1 as direction) as ways
+        cross join (
+            select 1 as direction
+            union all
+            select -1 as direction
+        ) as ways
         where cases.is_moved and cases.is_paired and comparisons.kind <> 'anchor_set'
     ) as moved
     group by comparison_id, segment, cluster_group
@@ -93,7 +100,7 @@ case_differences as (
         from differences
         left join cases on {{ judge_anchor._same_keys('differences', 'cases', ['comparison_id', 'case_key']) }}
             and differences.rule_name = 'measured'
-        where differences.comparison_id in (select cases.comparison_id from cases)
+        where differences.comparison_id in (select shared.comparison_id from cases as shared)
     ) as matched
     where case_key is not null or case_count = 0
 ),
@@ -105,12 +112,12 @@ pairs as (
     union all
     select
         comparison_id, 'replays' as sample_name, {{ place }}, rescored_pass_value, rescored_score_value,
-        replay_pass_value - rescored_pass_value, replay_score_value - rescored_score_value
+        replay_pass_value - rescored_pass_value as pass_difference, replay_score_value - rescored_score_value as score_difference
     from replays
     union all
     select
         comparison_id, 'replayed_traffic' as sample_name, {{ place }}, pass_value, score_value,
-        replay_pass_value - pass_value, replay_score_value - score_value
+        replay_pass_value - pass_value as pass_difference, replay_score_value - score_value as score_difference
     from replays
 ),
 
@@ -121,7 +128,11 @@ items as (
         {{ name }}_difference + case when sides.side = 'pair' then {{ name }}_value else 0 end as {{ name }}_value
         {%- endfor %}
     from pairs
-    cross join (select {{ judge_anchor._literal('pair') }} as side union all select 'difference' as side) as sides
+    cross join (
+        select {{ judge_anchor._literal('pair') }} as side
+        union all
+        select 'difference' as side
+    ) as sides
     union all
     select comparison_id, 'shared_cases' as sample_name, 'earlier' as side, {{ place }}, previous_pass_value,
         previous_score_value from cases
@@ -133,7 +144,11 @@ traffic_samples as (
     select comparison_id, {{ judge_anchor._literal('traffic') }} as sample_name from comparisons
     union all
     select distinct comparison_id, sample_name from replays
-    cross join (select 'replays' as sample_name union all select 'replayed_traffic' as sample_name) as names
+    cross join (
+        select 'replays' as sample_name
+        union all
+        select 'replayed_traffic' as sample_name
+    ) as names
 ),
 
 sides as (
@@ -142,7 +157,7 @@ sides as (
     inner join traffic_samples on traffic.comparison_id = traffic_samples.comparison_id
     where traffic_samples.sample_name <> 'replays' or traffic.side = 'earlier'
     union all
-    select sample_name, comparison_id, side, segment, cluster_group, sum(row_count), {{ judge_anchor._weighted_sums() }}
+    select sample_name, comparison_id, side, segment, cluster_group, sum(row_count) as row_count, {{ judge_anchor._weighted_sums() }}
     from (select *, 1 as row_count from items) as counted
     group by sample_name, comparison_id, side, segment, cluster_group
 )

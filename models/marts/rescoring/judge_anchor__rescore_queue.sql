@@ -85,8 +85,11 @@ waiting as (
             select distinct comparison_id from steps
             where is_live and is_serving and evidence = 'segments' and (finding in ('rose', 'fell') or has_segment_loss)
         ) as claims on runs.comparison_id = claims.comparison_id
-        left join (select app, rubric, judge_version, max(scored_at) as checked_at from answers where not is_frozen group by 1, 2, 3)
-            as checks
+        left join (
+            select app, rubric, judge_version, max(scored_at) as checked_at from answers
+            where not is_frozen
+            group by app, rubric, judge_version
+        ) as checks
             on {{ judge_anchor._same_keys('runs', 'checks', ['app', 'rubric', 'judge_version']) }}
         where runs.is_own and runs.side = 'later' and coalesce(runs.day_start > checks.checked_at, true)
         group by runs.comparison_id, {{ judge_anchor._columns_of('runs', version) }}

@@ -40,6 +40,7 @@ def test_the_contenders_hold_the_best_and_equal_candidates_are_seldom_told_apart
         chances = random.beta(1, 0.6, 100)
         frames += [answers(app, name, random.random(100) < chances) for name in ["r0", *names]]
     project = new_project().load(**paired.tables(frames))
+    project.build("+judge_anchor__changes +judge_anchor__release_flips")
     with project.open() as opened:
         held = pd.DataFrame(comparing.compare(opened, names, "r0").steps).is_contender
         each = [comparing.compare(opened, names, "r0", app=str(app)).steps for app in range(20)]
@@ -81,7 +82,9 @@ def test_compare_gates_on_pairwise_verdicts(tmp_path):
     table = pd.DataFrame(rows, columns=["case_id", "first_release", "second_release", "winner"])
     table.to_csv(tmp_path / "pairs.csv", index=False)
     done = run_command("run", "--preferences", "pairs.csv", cwd=tmp_path)
-    assert (done.returncode, "87.5%" in done.stdout) == (0, True), done.stderr
+    assert (done.returncode, "new against old: fail. It wins 12.5%" in done.stdout) == (0, True), (
+        done.stderr
+    )
     statuses = [
         run_command("compare", one, "--against", other, cwd=tmp_path).returncode
         for one, other in [("new", "old"), ("old", "new")]
