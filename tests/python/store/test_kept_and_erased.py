@@ -174,3 +174,21 @@ def test_a_config_of_nested_aliases_is_refused(tmp_path, alias, message):
         read_config(tmp_path / "config.yml", tmp_path)
     (tmp_path / "config.yml").write_text("\n".join([lines[0], "b: *a0"]))
     assert read_config(tmp_path / "config.yml", tmp_path).settings["b"] == {"key": "value"}
+
+
+@pytest.mark.ci_only
+def test_rows_that_were_cut_and_come_back_are_anchors_again(tmp_path):
+    whole, path = answers("r1")[:100], tmp_path / "r1.csv"
+    later = tmp_path / "r2.csv"
+    answers("r2")[:100].to_csv(later, index=False)
+    again = {"output_id": "r1:" + whole.id, "score": 1, "role": "rescore", "judge_version": "b"}
+    for table, scores in ((whole, pd.DataFrame(again)), (whole[:90], ()), (whole, ())):
+        table.to_csv(path, index=False)
+        judge_anchor.run(path, later, scores=scores, dir=tmp_path / "folder", marts=())
+    sizes = """
+        select count(distinct output_id) from judge_anchor__anchor_items
+        where anchor_set ^@ 'auto_r1' group by anchor_set
+    """
+    assert sorted(query(tmp_path / "folder", sizes)) == [(90,), (100,), (100,)]
+    kept = "select count(*) from files.scores where role = 'rescore'"
+    assert query(tmp_path / "folder", kept) == [(100,)]

@@ -46,7 +46,8 @@ def note_anchors(db: duckdb.DuckDBPyConnection) -> None:
 
 def stale_sets(db: duckdb.DuckDBPyConnection, first_load_id: int) -> list[str]:
     """Those with an anchor that is gone, or has another release or text. A set of one release also
-    follows corrected scores and segments, where a period's baseline stays as it was frozen.
+    follows corrected scores and segments, and the return of an earlier set's anchor, where a
+    period's baseline stays as it was frozen.
 
     Texts may be long, so only those of outputs from `first_load_id` on are read."""
     if not (
@@ -59,6 +60,20 @@ def stale_sets(db: duckdb.DuckDBPyConnection, first_load_id: int) -> list[str]:
         left join ({ANCHORS}) as new using (anchor_set, output_id)
         where new.release is distinct from old.release or anchor_set in ({_of_one_release(db)})
             and (new.scores is distinct from old.scores or new.segment is distinct from old.segment)
+    """).fetchall()
+    stale += db.execute(f"""
+        with anchors as ({ANCHORS}),
+
+        returned as (
+            select output_id, release from anchors
+            anti join anchors_before using (anchor_set, output_id)
+        )
+
+        select anchor_set
+        from (select distinct anchor_set, release from anchors)
+        inner join returned using (release)
+        anti join anchors using (anchor_set, output_id)
+        where anchor_set in ({_of_one_release(db)})
     """).fetchall()
     loaded = f"(from files.outputs where release is not null and load_id >= {first_load_id})"
     if schema.count(db, f"select count(*) from {loaded} semi join {ITEMS} using (output_id)"):
