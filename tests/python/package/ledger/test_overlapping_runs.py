@@ -10,7 +10,7 @@ pytestmark = pytest.mark.ci_only
 
 SUMS = "fct_judge_anchor__daily_sums"
 COUNTS = "fct_judge_anchor__score_counts"
-NEW_TABLES = ["fct_judge_anchor__labels", "judge_anchor__attribution"]
+NEW_TABLES = ["fct_judge_anchor__metrics", "judge_anchor__attribution"]
 # Holds up the first run to delete from a cache, after it has chosen the rows to delete.
 ONE_BY_ONE = ["--threads=1", *ledgers.ATTRIBUTE, "+judge_anchor__standardised_rates"]
 LOCKED_ROWS = "select 1 from {} for update"
