@@ -26,7 +26,7 @@ def for_finding(reader: Reader, overview: Overview, split: Split, has_text: bool
     settling = advice.for_answer(split.row)
     answering = [step for alarm in alarms for step in for_alarm(advice, alarm, alarms)]
     if answering and not all(isinstance(alarm.source, Alarm) for alarm in alarms):
-        steps = answering
+        steps = [*answering, *settling]
     elif split.decision == "pass":
         steps = answering or settling
     else:

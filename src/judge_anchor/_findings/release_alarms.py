@@ -43,6 +43,9 @@ class ReleaseAlarm:
 
 
 def open_alarms(reader: Reader) -> list[ReleaseAlarm]:
+    """There are none where a run selected only the monitors' marts."""
+    if not reader.has("release_alarms"):
+        return []
     rows = reader.mart("release_alarms", f"where {reader.selected('app', 'rubric')}")
     rows = sorted(rows, key=_place)
     grouped = itertools.groupby(rows, lambda row: [row[name] for name in KEY])
@@ -58,4 +61,5 @@ def _place(row: Row) -> tuple[object, ...]:
 def live_steps(reader: Reader) -> list[Row]:
     """Each live release's row of changes, for the pass rate or for a mean score that fails."""
     where = "is_live and previous_label is not null and (metric = 'pass_rate' or decision = 'fail')"
-    return reader.mart("changes", f"where {where} order by app, label, rubric, metric desc")
+    order = "order by app, label, rubric, metric desc"
+    return reader.mart("changes", f"where {where} {order}") if reader.has("changes") else []

@@ -91,7 +91,7 @@ def test_a_stopped_replay_pays_once_and_is_exported_and_erased_with_its_anchor(f
     assert (len(asked), len(set(asked))) == (100, 100)
     assert "got worse" in (folder / "report.html").read_text()
     page = judge_anchor.report_text(include_text=True, dir=folder)
-    assert "<del>Good old </del>answer" in page
+    assert '<mark class="passed">Good old </mark>answer' in page
 
     judge_anchor.export(tmp_path / "export", dir=folder)
     judge_anchor.restore(tmp_path / "export", dir=tmp_path / "restored")
