@@ -2,10 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 EMULATOR := .venv-bqemulator
-PYTEST := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+PYTEST := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder --durations 30
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(VENV) --constraint constraints.txt
 
-.PHONY: demo test test-more test-all test-lowest lint bench
+.PHONY: demo test test-more test-lowest lint bench
 
 demo: $(VENV)/installed
 	$(BIN)/judge-anchor demo --dbt
@@ -16,10 +16,6 @@ test: $(VENV)/installed
 # The tests that need another engine, Chromium, a model or a fresh install, and the slow ones.
 test-more: $(VENV)/more-installed $(EMULATOR)/installed
 	$(PYTEST) -m ci_only
-
-# Both kinds in one run, so that no worker waits for the other in between.
-test-all: $(VENV)/more-installed $(EMULATOR)/installed
-	$(PYTEST) -m '' --durations 60
 
 # The same tests with each of the library's dependencies at its lower bound.
 test-lowest: $(VENV)/installed

@@ -20,7 +20,7 @@
         where
             outputs.created_at >= slices.first_day and {{ judge_anchor._label_draw('outputs.output_id') }} < slices.share
             and outputs.output_id not in (select erasures.output_id
-                from {{ ref('judge_anchor', 'ledger_judge_anchor__erasures') }} as erasures)
+                from (select * from {{ ref('judge_anchor', 'ledger_judge_anchor__erasures') }}) as erasures)
         union all
         select output_id, 0 as draws from ({{ judge_anchor._labels() }}) as labels where score is not null and output_id is not null
     ) as picks
