@@ -172,14 +172,15 @@
         when unit is not null or part <> '' or side_by_side_loss is not null or new_share > 0.2 then null
         {%- for name, other in [('judge', 'mix'), ('mix', 'judge')] %}
         {%- set shift = name ~ '_shift' %}
+        {%- set own, whole = judge_anchor._whole_points(shift), judge_anchor._whole_points('total_shift') %}
         when abs({{ shift }}) > 0.01 and {{ shift }}_lower * {{ shift }}_upper > 0 and (
             abs({{ shift }}) >= abs({{ other }}_shift) or not coalesce({{ other }}_shift_lower * {{ other }}_shift_upper > 0, false)
         ) then case
-            when {{ shift }} * total_shift > 0 and round(100 * abs({{ shift }})) <= round(100 * abs(total_shift))
+            when {{ shift }} * total_shift > 0 and {{ own }} <= {{ whole }}
                 then {% if name == 'judge' %}'The judge'{% else %}case
                     when mix_shift > 0 then 'Easier' else 'Harder' end || ' questions'{% endif %}
-                    || ' made ' || {{ judge_anchor._count_text('round(100 * abs(' ~ shift ~ '))') }}
-                    || ' of the ' || {{ judge_anchor._counted_text('round(100 * abs(total_shift))', 'point') }} || '.'
+                    || ' made ' || {{ judge_anchor._count_text(own) }}
+                    || ' of the ' || {{ judge_anchor._counted_text(whole, 'point') }} || '.'
             {%- if name == 'judge' %}
             else 'The judge got ' || case when judge_shift > 0 then 'kinder' else 'stricter' end
             {%- else %}

@@ -29,6 +29,11 @@
 {%- endmacro %}
 
 
+{% macro _whole_points(fraction) -%}
+    round(abs({{ fraction }}) * 100 + 1e-9)
+{%- endmacro %}
+
+
 {# A number with up to so many decimals, spelt alike on every engine. #}
 {% macro _number_text(number, decimals=4) -%}
     {{ judge_anchor._strip(judge_anchor._strip(judge_anchor._fixed_text(number, decimals), '0', 'trailing'), '.', 'trailing') }}

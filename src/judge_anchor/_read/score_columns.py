@@ -165,7 +165,8 @@ def may_hide_verdict(name: str, contents: Contents) -> bool:
     if words.rpartition(" ")[2] in f"{OTHER_THINGS} {AMOUNTS}".split():
         return False
     if not contents.numbers:
-        return len(contents.counts) <= FEW_WORDS
+        has_sentence = any(" " in cell and cell[-1] in ".!?" for cell in contents.counts)
+        return len(contents.counts) <= FEW_WORDS and not has_sentence
     steps = [cell for cell in contents.between(0, 10) if contents.numbers[cell].is_integer()]
     return contents.share(steps) == 1 and words.partition(" ")[0] not in COUNTING.split()
 

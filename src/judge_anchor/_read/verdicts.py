@@ -29,6 +29,19 @@ AMOUNTS = {"true": 1, "yes": 1, "high": 1, "medium": 0.5, "low": 0, "false": 0, 
 # Single letters are verdicts only where a whole column keeps to one of these sets.
 LETTERS = ({"y": 1, "n": 0}, {"t": 1, "f": 0}, {"p": 1, "f": 0}, {"c": 1, "p": 0.5, "i": 0})
 GRADES = {"a": 1, "b": 0.75, "c": 0.5, "d": 0.25, "e": 0, "f": 0}
+# These name a failure only at the end: has_bug does, and bug_fixed does not.
+ENDINGS = (
+    r"(?<!pass )(?<!pass or )fail|wrong|bad|poor|bug(s|gy)?|fault[sy]?|flaw\w*|issues?"
+    r"|problem(s|atic)?|flagged|reject\w*|block(ed|er)|escalat\w*|miss(es|ed|ing)?|omit\w*"
+    r"|truncat\w*|time[ds]? ?outs?|needs \w+|(is|has) regressions?"
+)
+FAILURE = re.compile(
+    r"\b(harm(ed|ing)\b|err(ored|oneous)|mistak|fail(s|ing)\b|regressed|degrad|worse|broke|crash"
+    r"|misled|mismatch|complain(?!ts? \w)|(not |non ?|un|in|im|ir|dis)(ok|good|pass|correct|valid"
+    r"|safe|success|accept|accura|relevan|help|ground|faithful|support|resol|solved|answer|complete"
+    r"|appropriate|polite|honest|complian|satisf|clear|true|truth)"
+    rf"|({ENDINGS})( (answers?|responses?|outputs?|cases?|rate|score|count|flag|found|value))* *$)"
+)
 # What people put in some cells of a column, leaving the others blank.
 TICKS = ("x", "y", "yes", "true", "1", "✓", "✔", "✔\ufe0f", "✅", "👍", "✗", "✘", "❌", "👎")
 # The word of a scale that stands for an empty cell.
@@ -62,8 +75,10 @@ def values_of(words: Collection[str], is_score: bool = False) -> dict[str, float
 
 @functools.cache
 def is_harm(name: str) -> bool:
-    """By the package's own macro, so that files and warehouses are asked about the same names."""
-    return _harm_macro().render(name=name).strip() == "True"
+    """The package's own macro decides, after a failure's name is put in a word that it knows. A
+    file's rubrics are named by whatever wrote its columns, so more of them are in doubt."""
+    words = re.sub("[^a-z]+", " ", re.sub("([a-z])([A-Z])", r"\1 \2", name).lower())
+    return _harm_macro().render(name=FAILURE.sub("defect ", words)).strip() == "True"
 
 
 @functools.cache

@@ -133,10 +133,10 @@ def test_a_list_goes_by_whichever_key_names_its_items(loader):
 
 
 def test_names_of_harm_are_known_in_any_inflection():
-    harms = "regressed regression isBroken fails fail has_bug not_ok invalid timed_out harmed worse"
-    merits = (
-        "pass_fail bug_fixed issue_resolved no_regression not_toxic regression_test informative"
+    harms = (
+        "regressed is_regression isBroken fails fail has_bug not_ok invalid timed_out harmed worse"
     )
+    merits = "pass_fail bug_fixed issue_resolved no_regression not_toxic regression informative"
     assert [name for name in f"{harms} {merits}".split() if verdicts.is_harm(name)] == harms.split()
 
 

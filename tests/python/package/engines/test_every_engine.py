@@ -109,7 +109,7 @@ def test_the_commands_read_it(project, tmp_path):
     assert (apart.exit_code, "50.0" in apart.stdout) == (1, True), apart.output
     page = tmp_path / "report.html"
     assert command(project, "report", "--include-text", "--output", page).exit_code == 0
-    assert "A private <ins>replay</ins>" in page.read_text()
+    assert re.search(r"A private <mark[^>]*>replay</mark>", page.read_text())
 
 
 def test_its_export_restores_on_duckdb(project, expected, new_project, tmp_path):

@@ -168,7 +168,7 @@ def test_januarys_rate_and_what_is_reported(marts, case, expected, reported):
 def test_judge_errors_move_nothing_and_the_summary_gives_bounds(marts):
     february = row(marts["attribution"], app="outage")
     assert february.total_shift == pytest.approx(0)
-    assert "20 of the period's 100 answers are unscored" in february.summary
+    assert "20 of the 100 later answers are unscored" in february.summary
     assert "from 64.0% to 84.0%" in february.summary
 
 
