@@ -105,8 +105,9 @@
         when finding = 'missing_cases' then 'No loss is shown: the few test cases that the two share show none.'
         when finding = 'same_answers'
             then 'The ' || {{ points }} || ' rest on answers that did not change, so it is the judge that scored differently.'
-        when is_about_product then 'The product got ' || finding || ', by ' || {{ size }} || {{ grounds }} || {{ bounds }} || {{ proviso }}
-        || '.'
+        when is_about_product
+            then case when gate = 'segment_loss' then 'Over all segments, the' else 'The' end || ' product got ' || finding
+                || ', by ' || {{ size }} || {{ grounds }} || {{ bounds }} || {{ proviso }} || '.'
         else
             case when unit is null then 'Scores ' else 'It ' end || case
                 when product_shift > 0 then 'rose' else 'fell' end || ' by ' || {{ size }}
@@ -160,7 +161,7 @@
         when gate = 'missing_cases' then {{ judge_anchor._count_text('unscored_count') }} || ' of the answers have no score'
     end || case
         when gate = 'missing_cases' and missing_share > {{ judge_anchor._double_text(judge_anchor._compared().max_missing) }}
-            then ', and the gate allows {{ '%g' % (100 * judge_anchor._compared().max_missing) }}%.'
+            then ', and the gate allows {{ judge_anchor._plain_number((100 * judge_anchor._compared().max_missing) | round(6)) }}%.'
         else '.'
     end
 {%- endmacro %}

@@ -1,5 +1,6 @@
 -- One row per app, rubric, metric and candidate of judge-anchor compare that another candidate beats, on the test
 -- cases that both have under one judge, at a one-sided alpha / (candidates - 1). Cases of one cluster count as one.
+-- A rival that lacks more of its cases than the gate allows does not beat it.
 {%- set pair = 'app, rubric, metric, label, rival' %}
 {%- set tail = judge_anchor._double_text(judge_anchor.setting('alpha')) ~ ' / greatest(candidate_count - 1, 1)' %}
 {{ judge_anchor._needs((judge_anchor._compared().pairs or []) | length > 1) }}
@@ -8,7 +9,9 @@ with candidates as (
 ),
 
 cases as (
-    select cases.*, candidates.candidate_count
+    select
+        cases.*, candidates.candidate_count,
+        count(cases.pass_value) over (partition by cases.app, cases.rubric, cases.label) as case_count
     from ({{ judge_anchor._rows_of('int_judge_anchor__case_sums') }}) as cases
     inner join candidates on cases.app = candidates.app and cases.label = candidates.candidate
     where cases.basis = 'release'
@@ -16,9 +19,10 @@ cases as (
 
 clusters as (
     select
-        {{ judge_anchor._columns_of('own', ['app', 'rubric', 'label', 'candidate_count']) }},
+        {{ judge_anchor._columns_of('own', ['app', 'rubric', 'label', 'candidate_count', 'case_count']) }},
         metrics.metric,
         other.label as rival,
+        count(other.pass_value - own.pass_value) as shared_count,
         avg({{ judge_anchor._metric_value('metrics.metric', 'other.pass_value - own.pass_value', 'other.score_value - own.score_value') }})
             as difference
     from cases as own
@@ -30,7 +34,7 @@ clusters as (
     {%- if not judge_anchor.setting('trust_case_ids') %}
     where coalesce(own.input_hash = other.input_hash, true)
     {%- endif %}
-    group by own.app, own.rubric, own.label, own.candidate_count, metrics.metric, other.label, own.cluster_id
+    group by own.app, own.rubric, own.label, own.candidate_count, own.case_count, metrics.metric, other.label, own.cluster_id
 ),
 
 rivals as (
@@ -38,7 +42,8 @@ rivals as (
         {{ pair }}, candidate_count, {{ judge_anchor._cast_as('count(*)', 'double') }} as n,
         avg(difference) as shift, avg(difference * difference) as mean_square
     from clusters
-    group by {{ pair }}, candidate_count
+    group by {{ pair }}, candidate_count, case_count
+    having case_count - sum(shared_count) <= {{ judge_anchor._double_text(judge_anchor._compared().max_missing) }} * case_count
 )
 
 select distinct app, rubric, metric, label

@@ -4,7 +4,7 @@
 {%- set anchor = ['anchor_set', 'rubric', 'output_id'] %}
 {%- set cadence = judge_anchor.setting('rescore_every_days') %}
 {%- set today = judge_anchor._start_of('day', judge_anchor._literal(judge_anchor._as_of(), 'timestamp')) %}
-{%- set day_number = judge_anchor._as_of().toordinal() %}
+{%- set day_number = judge_anchor._as_of().toordinal() if execute else 0 %}
 {{ judge_anchor._needs(judge_anchor._is_built('int_judge_anchor__monitor_epochs')) }}
 with alarms as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__monitor_alarms') }}

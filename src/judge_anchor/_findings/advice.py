@@ -95,6 +95,9 @@ class Advice:
             return checking
         if status not in ("needs_rescore", "needs_anchors", "judge_unverified"):
             return []
+        is_loaded = self._project.is_own and answer.get("basis") == "release"
+        if is_loaded and status == "judge_unverified" and answer["judge_versions"] == "unknown":
+            return []
         finding = (
             "is assumed unchanged" if status == "judge_unverified" else "has not been measured"
         )
@@ -103,10 +106,22 @@ class Advice:
             "once it is listed in judge_anchor__judges, with this command."
         )
         steps = [Step(text, self._rescores(answer)[-1])]
+        if is_loaded and status == "needs_rescore":
+            steps.insert(0, self.for_rescored_file(answer))
         if status == "needs_anchors":
             series = f"judge_anchor__anchor_sets:\n  - {{name: auto, every: {answer['basis']}}}"
             steps.insert(0, Step("Freeze earlier outputs as anchors.", series, True))
         return steps
+
+    def for_rescored_file(self, step: Row) -> Step:
+        """For a row of changes in a folder, where the judge's shift is not known."""
+        base = step["previous_label"]
+        judge = (step.get("missing_versions") or step["judge_versions"]).split(", ")[-1]
+        return Step(
+            f"Next: have the new judge score the outputs of {base}, and load its answers. "
+            "Or declare the judge in --config, and use judge-anchor rescore.",
+            self.run(shlex.join(["FILE", "--release", base, "--judge-version", judge])),
+        )
 
     def _for_split(self, answer: Row) -> list[Step]:
         text = "If the traffic was split between the two releases at random, say so."

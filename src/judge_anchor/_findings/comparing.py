@@ -14,6 +14,7 @@ from judge_anchor._findings import cases, repeats, unused_labels
 from judge_anchor._findings.comparison import Compared, Limits
 from judge_anchor._findings.pairing import COMPARISONS, WINS, Pair, find_pairs
 from judge_anchor._findings.reading import Reader, Selection
+from judge_anchor._findings.splits import inverted_rubrics
 from judge_anchor.errors import BadInput, Unfinished
 
 FINDINGS = "int_judge_anchor__findings"
@@ -200,7 +201,7 @@ def _read(reader: Reader, pairs: list[Pair], limits: Limits, notes: list[str]) -
         breaks=cases.read_breaks(reader, flips),
         repeats=repeats.reliability(reader, is_candidate),
         next_steps=reader.advice.for_comparison(steps) or reader.advice.for_gain(steps),
-        notes=notes,
+        notes=notes + inverted_rubrics(reader.settings, steps),
     )
 
 

@@ -188,6 +188,10 @@ class Compared:
                 "common. Add the scores."
                 for pair in self.unmatched
             ),
+            *(
+                f"The limit for {quote(name)} is a rise of {limit:g}."
+                for name, limit in self.limits.measures.items()
+            ),
             *(flakiness(row, quote) for row in self.repeats),
         ]
 

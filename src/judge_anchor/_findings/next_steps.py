@@ -1,6 +1,6 @@
 """What the reader of a page should do about one finding. The first step is the one to take now."""
 
-from judge_anchor._findings import cases, people
+from judge_anchor._findings import cases, people, views
 from judge_anchor._findings.advice import Advice, Step
 from judge_anchor._findings.alarms import Alarm
 from judge_anchor._findings.comparison import Compared
@@ -11,6 +11,7 @@ from judge_anchor._findings.wins import Win
 
 # The findings that only a replay or a re-score settles.
 UNSETTLED = ("fell", "same_answers")
+UNLISTED = "Find what changed between the two sides, and fix it or accept the loss."
 MORE_CASES = "Run more test cases on both sides"
 
 
@@ -96,7 +97,9 @@ def _for_decision(reader: Reader, split: Split, has_text: bool) -> list[Step]:
             and cases.read_breaks(reader, cases.of_release(reader, row)).broken_count
         )
         if not is_listed:
-            return [Step("Find what changed in the segments that lost most. They are below.", "")]
+            text = "Find what changed in the segments that lost most. They are below."
+            has_segments = views.read_view(reader, row, split).segments.rows[1:]
+            return [Step(text if has_segments else UNLISTED, "")]
         if has_text:
             return [Step("Read the cases that broke. They are below, with both answers.", "")]
         text = "Read the cases that broke. They are below, and this adds both answers:"
@@ -125,13 +128,21 @@ def _for_a_pass(reader: Reader, split: Split) -> list[Step]:
 
 def for_comparison(compared: Compared) -> list[Step]:
     """It may be of files that no folder holds, so there need not be a command."""
-    if len(compared.candidates) > 1 and any(step["is_contender"] for step in compared.steps):
-        text = "Choose a contender, by the cases below. No other candidate beats one beyond noise."
+    contenders = [step for step in compared.steps if step["is_contender"]]
+    if unsure := [step["release"] for step in contenders if step["gate"] == "missing_cases"]:
+        return [Step(f"Score the cases that {unsure[0]} lacks, and compare again.", "")]
+    if compared.candidates[1:] and contenders:
+        text = "Choose among the contenders, by the cases below. No candidate clearly beats them."
+        if len({step["release"] for step in contenders}) == 1:
+            text = "Read the cases that the contender broke, if any, before you choose it."
         return [Step(text, ""), *compared.next_steps]
     if compared.next_steps:
         return compared.next_steps
     if compared.decision == "fail":
-        return [Step("Find what got worse, starting with the rows below.", "")]
+        is_measure = compared.worst and compared.worst.get("unit")
+        if is_measure or not compared.broken_count:
+            return [Step(UNLISTED, "")]
+        return [Step("Find what got worse, starting with the cases below.", "")]
     if compared.decision == "pass":
         return [Step("Nothing needs fixing.", "")]
     if compared.gate == "too_few_cases":

@@ -1,6 +1,5 @@
 """What someone who came with files should know, and do next."""
 
-import shlex
 from collections.abc import Iterator
 
 from judge_anchor._engine.warehouse import Row, Warehouse
@@ -114,14 +113,7 @@ def next_step(answer: Answer, advice: Advice, is_demo: bool) -> Step:
 def _next_release_step(answer: Answer, advice: Advice) -> Step:
     for step in answer.releases:
         if step.earlier and step.row["status"] == "needs_rescore":
-            judge = (step.row.get("missing_versions") or step.row["judge_versions"]).split(", ")[-1]
-            return Step(
-                f"Next: have the new judge score the outputs of {step.earlier}, and load its "
-                "answers. Or declare the judge in --config, and use judge-anchor rescore.",
-                advice.run(
-                    shlex.join(["FILE", "--release", step.earlier, "--judge-version", judge])
-                ),
-            )
+            return advice.for_rescored_file(step.row)
     if checking := advice.for_gain([step.row for step in answer.releases]):
         return checking[0]
     for step in answer.overview.findings:

@@ -10,7 +10,13 @@ from judge_anchor._findings.ranking import read_rankings
 from judge_anchor._findings.reading import Reader
 from judge_anchor._findings.release_alarms import ReleaseAlarm
 from judge_anchor._findings.release_order import first_outputs
-from judge_anchor._findings.splits import DECISIONS, Split, quoted_headline, rubric_name
+from judge_anchor._findings.splits import (
+    DECISIONS,
+    Split,
+    inverted_rubrics,
+    quoted_headline,
+    rubric_name,
+)
 from judge_anchor._findings.wins import Win, read_wins
 from judge_anchor._wording import Quote
 
@@ -99,7 +105,10 @@ def read_overview(reader: Reader) -> Overview:
         findings,
         others,
         measures=[split for split in splits if split.unit],
-        remarks=list(dict.fromkeys(_directions(reader, rankings, findings))),
+        remarks=[
+            *dict.fromkeys(_directions(reader, rankings, findings)),
+            *inverted_rubrics(reader.settings, (split.row for split in findings)),
+        ],
     )
 
 

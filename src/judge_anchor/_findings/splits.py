@@ -224,6 +224,17 @@ def quoted_headline(row: Row, quote: Quote = str) -> str:
     return headline if quote is str else SEGMENT.sub(lambda found: quote(found[1]), headline)
 
 
+def inverted_rubrics(settings: Row, rows: Iterable[Row]) -> list[str]:
+    """Their rates would read as the share of answers that have the harm."""
+    entries = (entry for entry in settings["rubrics"] if entry["higher_is_better"] is False)
+    inverted = {entry["name"].lower() for entry in entries if not entry["unit"]}
+    return [
+        f"A low score is good for {name}, so its rates rise when its scores fall."
+        for name in dict.fromkeys(row["rubric"] for row in rows if "metric" in row)
+        if name.lower() in inverted
+    ]
+
+
 def worst_first(splits: Iterable[Split]) -> list[Split]:
     return sorted(splits, key=lambda split: split.order)
 

@@ -203,3 +203,34 @@ def test_an_earlier_periods_commands_keep_the_period(browser, demo):
             assert "newer files" not in page.locator("main").inner_text()
         assert [command for command in commands if f"--period {month}" not in command] == []
     assert commands
+
+
+def test_a_failed_comparison_shows_what_failed(browser, tmp_path):
+    old, new = release("old", 60, 90, latency_ms=500), release("new", 80, 90, latency_ms=1000)
+    judge_anchor.compare(
+        new, against=old, limits={"latency_ms": 200}, report=tmp_path / "slow.html"
+    )
+    with opened(browser, tmp_path / "slow.html") as page:
+        assert visible(page, ".level").inner_text() == "1,000 ms from 500 ms"
+        assert (visible(page, ".answer figure").count(), "latency_ms" in page.title()) == (0, True)
+        assert "The limit for latency_ms is a rise of 200." in page.inner_text("body")
+
+    segment = ["billing"] * 25 + ["other"] * 75
+    old = release("old", 30, 90, segment=segment)
+    new = release("new", 100, 90, segment=segment).assign(accuracy=[0] * 20 + [1] * 80)
+    judge_anchor.compare(new, against=old, report=tmp_path / "segment.html")
+    with opened(browser, tmp_path / "segment.html") as page:
+        assert "Over all segments, the product got better" in visible(page, "h1").inner_text()
+        assert re.search("billing.*100.0%.*20.0%", page.inner_text(".segment_changes"), re.S)
+
+
+def test_a_folders_page_asks_for_a_file_and_shows_a_break_under_the_new_judge(browser, tmp_path):
+    old, new = release("r1", 60, 90), release("r2", 70, 90, judge_version="v2")
+    folder = judge_anchor.run(old, new, dir=tmp_path / "f", lower_is_better="safety").dir
+    with opened(browser, folder / "report.html") as page:
+        assert "run FILE --release r1 --judge-version v2" in visible(page, ".next").inner_text()
+    again = judge_anchor.run(release("r1", 90, 90, judge_version="v2"), dir=folder)
+    assert "A low score is good for safety" in again.compare().text
+    with opened(browser, folder / "report.html") as page:
+        row = visible(page, ".release_flips tr:has([data-kind]:text-is('broke'))").first
+        assert row.locator("td.n").all_inner_texts() == ["100.0%", "0.0%"]

@@ -208,7 +208,7 @@ def _entry(number: int, subject: Split | Row) -> Entry:
 def _ranking_chapter(
     templates: jinja2.Environment, compared: Compared, evidence: ranking.Evidence, number: int
 ) -> Chapter:
-    scores = [split for split in compared.splits if not split.unit]
+    scores = [split for split in compared.splits if not split.unit or split.decision == "fail"]
     rubrics = list(dict.fromkeys(splits.rubric_name(split.row, _short) for split in scores))
     about = ", ".join(
         filter(None, [wording.first_few(rubrics, len(rubrics)), compared.sides(_short)])
@@ -293,6 +293,7 @@ def _templates(settings: dict[str, Any]) -> jinja2.Environment:
         alarms=alarms,
         charts=charts,
         compare_texts=differences.compare_texts,
+        earlier_pass_rate=cases.earlier_pass_rate,
         ranking=ranking,
         repeats=repeats,
         comparison=comparison,

@@ -31,6 +31,15 @@ def test_twelve_real_systems_give_their_exact_paired_differences():
     assert not found.is_contender[expected.idxmin()]
 
 
+def test_a_candidate_that_lacks_cases_beats_no_other():
+    def scored(passes, count=200):
+        return pd.DataFrame({"id": range(count), "score": [int(n >= passes) for n in range(count)]})
+
+    candidates = {"good": scored(50), "partial": scored(5, 150), "poor": scored(80)}
+    found = judge_anchor.compare(candidates, against=scored(80)).to_pandas()
+    assert set(found.release[found.is_contender]) == {"good", "partial"}
+
+
 @IN_CI
 def test_the_contenders_hold_the_best_and_equal_candidates_are_seldom_told_apart(new_project):
     """The best is only a hair above the other seven, which is the hardest case for keeping it."""
