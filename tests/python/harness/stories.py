@@ -160,10 +160,10 @@ class Team:
         looks = []
         for before, day in zip((0, *LOOKS), LOOKS, strict=False):
             self._load_traffic(before, day)
-            self.project.settings["as_of"] = str(time_of(day))
+            self.project.settings["as_of"] = str(time_of(day + 5 / 1440))
             for turn in range(1, 5):
                 self.project.build(*MODELS)
-                if turn == 4 or not self._do_as_asked(day - (5 - turn) / 1440):
+                if turn == 4 or not self._do_as_asked(day + turn / 1440, turn > 1):
                     break
             looks.append(self._with_truth(day))
         return pd.concat(looks, ignore_index=True)
@@ -181,14 +181,16 @@ class Team:
             ),
         )
 
-    def _do_as_asked(self, day):
-        """As the commands do, a replay also has the judge score the old answers again."""
+    def _do_as_asked(self, day, may_replay):
+        """Re-scores come first. As the commands do, a replay also has the judge score the old
+        answers again."""
         asked, replays = self.project.mart("rescore_queue"), self.project.mart("replay_queue")
         if len(asked):
             asked = asked.drop_duplicates(["output_id", "judge_version"])
             rows = self.rows.loc[asked.output_id].assign(judge_version=asked.judge_version.values)
             self._score(rows.assign(run_id=asked.run_id.values), day)
-        elif len(replays := replays[replays.release.notna()].drop_duplicates("output_id")):
+        replays = replays[replays.release.notna()].drop_duplicates("output_id")
+        if may_replay and len(replays):
             old = self.rows.loc[replays.output_id].assign(run_id=None)
             old["judge_version"] = [str(self.stories[app].version(day)) for app in old.app]
             is_fresh = self.random.random(len(old)) < FRESH_ANSWERS
