@@ -136,8 +136,8 @@ def test_a_later_run_takes_corrections_a_purge_an_erasure_and_shows_tampering(pr
     assert rows(live, app="strict").row_count.sum() == 200 + 300
     sets = table(project, "judge_anchor__anchor_sets").set_index("anchor_set")
     before = expected[0]["judge_anchor__anchor_sets"].set_index("anchor_set")
-    assert sets.digest.to_dict() == before.digest.to_dict()
-    assert list(sets.index[sets.status != "intact"]) == ["strict"]
+    assert sets.digest.dropna().to_dict() == before.digest.dropna().to_dict()
+    assert sets.status.to_dict() == before.status.to_dict() | {"strict": "tampered"}
     assert pd.isna(rows(table(project, ITEMS), output_id="T0001").output_text).all()
 
     # An emulator takes more than its service does, so both runs' statements are checked as well.
@@ -152,7 +152,7 @@ def test_duckdbs_export_restores_on_it(server, expected, tmp_path):
     project.load(**{name: frame[:0] for name, frame in TABLES.items()})
     restored = command(project, "restore", expected[1])
     assert restored.exit_code == 0, restored.output
-    for digest in expected[0]["judge_anchor__anchor_sets"].digest:
+    for digest in expected[0]["judge_anchor__anchor_sets"].digest.dropna():
         assert f"restored; digest {digest}" in restored.output
 
 
