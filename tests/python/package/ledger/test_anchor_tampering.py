@@ -136,7 +136,7 @@ def test_build_fails_and_skips_every_mart(story):
     "statement", ["update {} set format_version = 2", "delete from {}", "truncate {}"]
 )
 def test_a_run_puts_back_triggers_that_refuse(story, statement):
-    for table in [*(f"anchor_{part}" for part in PARTS), "erasures", "versions"]:
+    for table in [*(f"anchor_{part}" for part in PARTS), "erasures", "scores"]:
         with pytest.raises((duckdb.Error, psycopg2.Error), match="only appends"):
             story.project.sql(statement.format(f"ledger_judge_anchor__{table}"))
 
