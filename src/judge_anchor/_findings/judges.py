@@ -88,9 +88,10 @@ def _candidates(reader: Reader, key: Row) -> Listing:
         return NOTHING
     where = reader.matching(key, "app" if "basis" in key else "anchor_set", "rubric")
     sets = reader.query(f"""
-        select anchor_set, rubric from {reader.relation("judge_candidates")} where {where}
+        select anchor_set, rubric, max(label_count) as most_labels, count(*) as judge_count
+        from {reader.relation("judge_candidates")} where {where}
         group by anchor_set, rubric having count(*) > 1
-        order by max(label_count) desc, count(*) desc, anchor_set desc limit 1""")
+        order by most_labels desc, judge_count desc, anchor_set desc limit 1""")
     if not sets:
         return NOTHING
     order = (
