@@ -42,10 +42,13 @@ week_before as (
     select weeks.app, weeks.label, others.label as base, others.release_number,
         sum(served.output_count) as output_count, max(served.day_start) as last_day
     from (
-        select candidates.app, candidates.label, max(served.day_start) as last_day
+        select candidates.app, candidates.label, max(earlier.day_start) as last_day
         from releases as candidates
-        inner join served on candidates.app = served.app and served.day_start < {{ first_day }}
-        where not candidates.is_test_set and candidates.app in (select releases.app from releases where releases.has_many_days)
+        inner join served as earlier on candidates.app = earlier.app and earlier.day_start < {{ first_day }}
+        where not candidates.is_test_set and candidates.app in (
+            select releases.app from releases
+            where releases.has_many_days
+        )
         group by candidates.app, candidates.label
     ) as weeks
     inner join served on weeks.app = served.app
@@ -62,7 +65,7 @@ week_before as (
 bases as (
     select app, label, base from (
         select app, label, base,
-            row_number() over (partition by app, label order by is_most desc, last_day desc, release_number) as base_rank
+            row_number() over (partition by app, label order by is_most desc, last_day desc, release_number asc) as base_rank
         from (
             select app, label, base, release_number, last_day,
                 output_count >= 0.8 * max(output_count) over (partition by app, label) as is_most

@@ -102,7 +102,7 @@ steps as (
 
 -- A step that fits a thousand times better than none dates the move. One at the start of a release cannot be seen.
 dated as (
-    select *, row_number() over (partition by {{ gap | join(', ') }} order by log_fit desc, scored_day) as fit_rank from steps
+    select *, row_number() over (partition by {{ gap | join(', ') }} order by log_fit desc, scored_day asc) as fit_rank from steps
     where log_fit > ln(1000) and scored_day > unmoved_at and scored_day < seen_at
 )
 

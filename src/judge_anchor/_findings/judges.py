@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from judge_anchor._engine.warehouse import Row
-from judge_anchor._findings.reading import NOTHING, Listing, Reader, first_remarks
+from judge_anchor._findings.reading import NOTHING, Listing, Reader, first_remarks, same_keys
 from judge_anchor._findings.splits import rubric_name
 from judge_anchor._wording import Quote, points
 
@@ -147,7 +147,7 @@ def driver_remarks(reader: Reader) -> list[str]:
         inner join (
             select *, dense_rank() over (partition by app, rubric order by run_at desc) as recency
             from {reader.relation("judge_shifts")}
-        ) as runs using (anchor_set, rubric, metric, judge_version, run_id)
+        ) as runs on {same_keys("drivers", "runs", *RUN, "metric")}
         where runs.recency = 1 and drivers.driver_rank = 1
         order by drivers.p_value_holm desc, drivers.anchor_set, drivers.metric
     """)

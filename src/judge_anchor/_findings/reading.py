@@ -171,3 +171,8 @@ def reading(project: Project, selection: Selection | None = None) -> Iterator[Re
     settings = project.settings()
     with project.warehouse() as warehouse:
         yield Reader(project, warehouse, settings, selection or Selection())
+
+
+def same_keys(left: str, right: str, *columns: str) -> str:
+    """A join's condition. After `using`, Trino leaves the keys out of `left.*`."""
+    return " and ".join(f"{left}.{name} = {right}.{name}" for name in columns)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from judge_anchor._engine.warehouse import Row
 from judge_anchor._findings.comparing import FINDINGS
 from judge_anchor._findings.judges import Judges, read_judges
-from judge_anchor._findings.reading import NOTHING, Listing, Reader
+from judge_anchor._findings.reading import NOTHING, Listing, Reader, same_keys
 from judge_anchor._findings.splits import Split
 from judge_anchor._findings.story import History, read_history
 
@@ -49,9 +49,9 @@ def leading_steps(reader: Reader) -> list[Split]:
         inner join (
             select app, rubric, metric, basis, label, gate_rank
             from {reader.warehouse.relation(FINDINGS)} where kind <> 'anchor_set' and part = ''
-        ) as findings using (app, rubric, metric, basis, label)
-        where recency = 1
-        order by app, rubric, metric desc
+        ) as findings on {same_keys("steps", "findings", *SERIES, "basis", "label")}
+        where steps.recency = 1
+        order by steps.app, steps.rubric, steps.metric desc
     """)
     return [Split.of_step(row, reader.settings["period"]) for row in rows]
 
