@@ -37,6 +37,7 @@ def marts(project, names):
 
 
 def assert_same_marts(project, expected):
+    differing = []
     for name, frame in marts(project, expected).items():
         known = frame[frame.monitor != "unscored"] if "monitor" in frame else frame
         before = expected[name]
@@ -47,7 +48,8 @@ def assert_same_marts(project, expected):
         try:
             assert_same_rows(known[before.columns], before, REWORDED)
         except AssertionError as error:
-            raise AssertionError(f"{name}: {error}") from None
+            differing.append(f"{name}: {error}")
+    assert not differing, "\n".join(differing)
 
 
 @pytest.fixture(
@@ -60,7 +62,8 @@ def story(new_project, request, tmp_path_factory):
     commit, engine = request.param
     s = made_up()
     rubrics = [{"name": "manners"}]
-    project = new_project(engine, anchor_sets=s.anchor_sets, rubrics=rubrics, as_of="2026-05-11")
+    # May has ended, since an open period's intervals are wider than these releases made them.
+    project = new_project(engine, anchor_sets=s.anchor_sets, rubrics=rubrics, as_of="2026-06-15")
     install(project, release(commit)).load(**s.tables()).dbt("run", *TO_MONITORS)
     doomed = """select output_id from outputs where app = 'purged' and (
         created_at < '2026-05-03' or created_at < '2026-05-04' and segment = 'a'
