@@ -16,7 +16,7 @@ pytestmark = pytest.mark.ci_only
 TABLES, SETTINGS = packed.scenario()
 SUMS = "fct_judge_anchor__daily_sums"
 # On these a whole run takes minutes, so the second builds only what has a memory or reads an input.
-SLOW_ENGINES = ["spark", "trino", "snowflake"]
+SLOW_ENGINES = ["spark", "trino", "snowflake", "bigquery"]
 SECOND_RUN = [SUMS, "fct_judge_anchor__labels", "fct_judge_anchor__preferences"]
 MOST_REFERENCES = 80
 
