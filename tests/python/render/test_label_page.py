@@ -57,7 +57,7 @@ def test_twenty_cases_by_keyboard_with_a_reload_give_the_verdict(browser, tmp_pa
         ).path.read_bytes()
     )
 
-    with opened(browser, sheet.path, loads=2) as page:
+    with opened(browser, sheet.path, loads=3) as page:
         page.get_by_label("Your name").fill("=Ann")
         page.keyboard.press("Enter")
         assert page.locator("#description").text_content() == RUBRICS[0]["description"]
@@ -67,6 +67,9 @@ def test_twenty_cases_by_keyboard_with_a_reload_give_the_verdict(browser, tmp_pa
             firsts.add(page.locator("article > .text").first.inner_text()[:5])
             label_by_keyboard(page, 2)
         assert firsts == {"right", "wrong"}
+        page.reload()
+        assert page.get_by_role("status").inner_text() == "10 of 30 labelled"
+        page.evaluate("localStorage.clear()")
         page.reload()
         assert page.get_by_role("status").inner_text() == "10 of 30 labelled"
         label_by_keyboard(page, 20)

@@ -25,11 +25,16 @@ function say(text) {
 // Another tab may have labelled since, so each change starts from what is stored.
 function change(edit) {
   const { at } = state;
-  const stored = withStorage(() => JSON.parse(localStorage.getItem(storageKey)));
+  const stored = recalled();
   if (stored) state = { ...stored, at };
   edit();
-  withStorage(() => localStorage.setItem(storageKey, JSON.stringify(state)));
+  withStorage(() => [localStorage, sessionStorage].forEach((kept) => kept.setItem(storageKey, JSON.stringify(state))));
   show();
+}
+
+// Now and then Chromium gives a reloaded file an empty localStorage. The tab's own copy survives that.
+function recalled() {
+  return withStorage(() => JSON.parse(localStorage.getItem(storageKey) ?? sessionStorage.getItem(storageKey)));
 }
 
 function withStorage(action) {
@@ -186,6 +191,6 @@ find("#clear").onclick = () => {
   find("#labeller").value = "";
 };
 
-state = withStorage(() => JSON.parse(localStorage.getItem(storageKey))) ?? state;
+state = recalled() ?? state;
 find("#labeller").value = state.labeller;
 show();
