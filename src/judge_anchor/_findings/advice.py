@@ -105,7 +105,7 @@ class Advice:
             f"The judge {finding}. Have it score the anchors again: from your own job, or, "
             "once it is listed in judge_anchor__judges, with this command."
         )
-        steps = [Step(text, self._rescores(answer)[-1])]
+        steps = [Step(text, self.first_rescore(answer))]
         if is_loaded and status == "needs_rescore":
             steps.insert(0, self.for_rescored_file(answer))
         if status == "needs_anchors":

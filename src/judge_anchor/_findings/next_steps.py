@@ -98,7 +98,7 @@ def _for_decision(reader: Reader, split: Split, has_text: bool) -> list[Step]:
         )
         if not is_listed:
             text = "Find what changed in the segments that lost most. They are below."
-            has_segments = views.read_view(reader, row, split).segments.rows[1:]
+            has_segments = views.segments_of(reader, row, split).rows[1:]
             return [Step(text if has_segments else UNLISTED, "")]
         if has_text:
             return [Step("Read the cases that broke. They are below, with both answers.", "")]

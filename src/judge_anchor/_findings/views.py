@@ -95,29 +95,35 @@ def human_rates(reader: Reader, key: Row) -> Listing:
     return reader.first("human_rates", where, "step_number desc")
 
 
-def read_view(reader: Reader, key: Row, split: Split | None) -> View:
-    series, people = reader.matching(key, *SERIES), human_rates(reader, key)
-    history = read_history(reader, key)
+def segments_of(reader: Reader, key: Row, split: Split | None) -> Listing:
     if "basis" in key:
-        so_far = f"{series} and basis = '{key['basis']}' and {reader.before_end('started_at')}"
-        steps = reader.first("changes", so_far, "step_number desc", MAX_STEPS)
-        own = f"{series} and {reader.matching(key, 'basis', 'label')}"
+        own = reader.matching(key, *SERIES, "basis", "label")
         order = "is_loss desc, coalesce(product_shift, 2), segment"
-        segments = reader.first("segment_changes", own, order, MAX_SEGMENTS)
-        return View(key, split, history, steps, segments, people)
-
+        return reader.first("segment_changes", own, order, MAX_SEGMENTS)
     where = reader.matching(key, "anchor_set", "rubric", "metric")
     start = split and split.row["period_start"]
     in_period = f"{where} and period_start = date '{start}'" if start else "1 = 0"
-    so_far = reader.before_end("period_start")
     size = "coalesce(abs(judge_contribution) + abs(product_contribution), abs(mix_contribution), 0)"
+    return reader.first("segment_rates", in_period, f"{size} desc, segment", MAX_SEGMENTS)
+
+
+def read_view(reader: Reader, key: Row, split: Split | None) -> View:
+    series, people = reader.matching(key, *SERIES), human_rates(reader, key)
+    history, segments = read_history(reader, key), segments_of(reader, key, split)
+    if "basis" in key:
+        so_far = f"{series} and basis = '{key['basis']}' and {reader.before_end('started_at')}"
+        steps = reader.first("changes", so_far, "step_number desc", MAX_STEPS)
+        return View(key, split, history, steps, segments, people)
+
+    where = reader.matching(key, "anchor_set", "rubric", "metric")
+    so_far = reader.before_end("period_start")
     newest = "period_start desc"
     return View(
         key,
         split,
         history,
         steps=reader.first("attribution", f"{where} and {so_far}", newest, MAX_STEPS),
-        segments=reader.first("segment_rates", in_period, f"{size} desc, segment", MAX_SEGMENTS),
+        segments=segments,
         people=people,
         runs=reader.first(
             "judge_shifts",
