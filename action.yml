@@ -64,7 +64,10 @@ runs:
         status=0
         said=$("$PYTHON" -P -m judge_anchor compare --format markdown "${arguments[@]}" 2>&1) || status=$?
         # Indented, an error is shown as text.
-        [[ $said == "### "* ]] || said=$'### judge-anchor could not compare the files\n\n    '"${said//$'\n'/$'\n    '}"
+        if [[ $said != "### "* ]]; then
+          said=$'### judge-anchor could not compare the files\n\n    '"${said//$'\n'/$'\n    '}"
+          status=2
+        fi
         echo "$said" >> "$GITHUB_STEP_SUMMARY"
         echo "status=$status" >> "$GITHUB_OUTPUT"
         echo "The comparison is in the job summary."

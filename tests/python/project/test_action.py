@@ -27,7 +27,7 @@ def run_action(temp, **inputs):
     inputs["python"] = python
     env = {name: inputs[value.split()[1].split(".")[1]] for name, value in step["env"].items()}
     files = {"GITHUB_STEP_SUMMARY": temp / "summary", "GITHUB_OUTPUT": temp / "output"}
-    env |= os.environ | files | {"RUNNER_TEMP": temp}
+    env = os.environ | env | files | {"RUNNER_TEMP": temp}
     done = subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], env=env)
     assert files["GITHUB_OUTPUT"].read_text() == f"status={done.returncode}\n"
     return done.returncode, files["GITHUB_STEP_SUMMARY"].read_text()
