@@ -32,7 +32,7 @@ class Printout:
     @classmethod
     def of(cls, answer: Answer, report: Path | None = None) -> Printout:
         full, brief = (answer_text(answer, report, is_full) for is_full in (True, False))
-        return cls(full, brief, answer.rows, TRIPPED * answer.is_tampered)
+        return cls(full, brief, answer.rows, TRIPPED if answer.is_tampered else 0)
 
 
 class Marts:

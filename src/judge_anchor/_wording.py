@@ -51,13 +51,13 @@ def count(number: int | None) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{count(number)} {noun}{'s' * (number != 1)}"
+    return f"{count(number)} {noun}{'' if number == 1 else 's'}"
 
 
 def first_few(names: Sequence[str], total: int, quote: Quote = str, shown: int = 3) -> str:
     """`names` are the first of `total`."""
     more = total - len(names[:shown])
-    return ", ".join(map(quote, names[:shown])) + f" and {more:,} more" * (more > 0)
+    return ", ".join(map(quote, names[:shown])) + (f" and {more:,} more" if more > 0 else "")
 
 
 def day(time: dt.date | None) -> str:

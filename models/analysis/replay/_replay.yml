@@ -17,3 +17,4 @@ models:
       - {name: is_judge_unnamed, data_type: boolean}
       - {name: replay_id, data_type: text}
       - {name: replayed_at, data_type: timestamp}
+      - {name: is_repeated, data_type: boolean}

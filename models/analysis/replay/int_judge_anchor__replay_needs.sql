@@ -15,6 +15,12 @@ own_sets as (
     where is_own and ground <> 'baseline'
 ),
 
+replayed_once as (
+    select comparison_id from ({{ judge_anchor._rows_of('int_judge_anchor__replay_pairs') }}) as pairs
+    group by comparison_id
+    having count(case when is_repeated then 1 end) = 0
+),
+
 alarms as (
     {%- if judge_anchor.setting('enable_monitors') %}
     select distinct anchor_set from ({{ judge_anchor._rows_of('int_judge_anchor__open_falls') }}) as falls
@@ -30,6 +36,10 @@ needs as (
         sets.anchor_set as own_set,
         sets.is_retired as is_set_retired,
         alarms.anchor_set is not null and findings.kind = 'anchor_set' as has_alarm,
+        -- The replay shows nothing, but it leans the same way as the traffic.
+        replayed_once.comparison_id is not null and findings.evidence = 'replay' and findings.finding = 'no_change'
+        and abs(findings.product_shift) > findings.product_shift_se
+        and findings.product_shift * (findings.product_shift + findings.within_segment_shift) > 0 as is_leaning,
         -- One set is enough for a step.
         dense_rank() over (
             partition by findings.comparison_id
@@ -39,6 +49,7 @@ needs as (
     from findings
     inner join own_sets on findings.comparison_id = own_sets.comparison_id
     inner join sets on own_sets.anchor_set = sets.anchor_set
+    left join replayed_once on findings.comparison_id = replayed_once.comparison_id
     left join alarms on sets.anchor_set = alarms.anchor_set
 )
 
@@ -48,9 +59,10 @@ select
     basis,
     label,
     count(case when not is_about_product then 1 end) > 0 as is_open,
-    count(case when evidence = 'replay' then 1 end) > 0 as is_replayed,
     min(case
-        when is_set_retired or is_about_product or (basis = 'period' and not is_serving) then null
+        when is_set_retired or (basis = 'period' and not is_serving) then null
+        when is_leaning and is_live and basis = 'release' then 'suspected'
+        when is_about_product then null
         when has_alarm then 'alarm'
         when finding in ('rose', 'fell') or has_segment_loss then 'finding'
         -- A replay can settle what daily looks at the traffic would take weeks to show.

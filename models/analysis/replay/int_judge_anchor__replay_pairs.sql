@@ -2,6 +2,7 @@
 -- those of the replay's judge for the frozen output (rescored_), and those for the new answer (replay_).
 -- The last two are null for a missing case.
 {%- set anchor = ['comparison_id', 'anchor_set', 'output_id'] %}
+{%- set of_anchor = 'partition by ' ~ judge_anchor._columns_of('anchors', anchor) %}
 {%- set microseconds = judge_anchor._epoch_microseconds %}
 {{ judge_anchor._needs(judge_anchor._finds_any(judge_anchor._rows_of('fct_judge_anchor__replays'))) }}
 with comparisons as (
@@ -40,8 +41,9 @@ candidates as (
         {{ judge_anchor._columns_of('replays', ['replay_id', 'created_at', 'scored_at', 'pass_value', 'score_value']) }},
         coalesce(nullif(replays.judge_version, 'unknown'), comparisons.only_version) as judge_version,
         replays.judge_version = 'unknown' as is_judge_unnamed,
+        min(replays.created_at) over ({{ of_anchor }}) < max(replays.created_at) over ({{ of_anchor }}) as is_repeated,
         dense_rank() over (
-            partition by {{ judge_anchor._columns_of('anchors', anchor) }}
+            {{ of_anchor }}
             order by
                 replays.judge_version is distinct from comparisons.only_version,
                 greatest({{ judge_anchor._start_of('day', 'replays.created_at') }},
@@ -97,6 +99,7 @@ replayed as (
         avg(replays.{{ name }}_value) as replay_{{ name }}_value,
         {%- endfor %}
         count(case when replays.is_judge_unnamed then 1 end) > 0 as is_judge_unnamed,
+        count(case when replays.is_repeated then 1 end) > 0 as is_repeated,
         min({{ judge_anchor._byte_order('replays.replay_id') }}) as replay_id,
         max(replays.created_at) as replayed_at
     from with_rescores as replays
@@ -117,7 +120,7 @@ pairs as (
         {{ judge_anchor._columns_of('anchors', anchor + ['segment', 'cluster_group', 'weight', 'pass_value', 'score_value']) }},
         {{ judge_anchor._columns_of('replayed', [
             'rescored_pass_value', 'rescored_score_value', 'replay_pass_value', 'replay_score_value', 'is_judge_unnamed', 'replay_id',
-            'replayed_at',
+            'replayed_at', 'is_repeated',
         ]) }}
     from anchors
     left join replayed on {{ judge_anchor._same_keys('anchors', 'replayed', anchor) }}

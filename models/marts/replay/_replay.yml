@@ -29,8 +29,8 @@ models:
         data_type: string
         description: >-
           `finding` where scores rose or fell and only a replay can say why, `suspected` where a live
-          release may have changed them, or `alarm` for an open
-          alarm on the system. Never null.
+          release may have changed them, also after one replay that could not tell, or `alarm` for an
+          open alarm on the system. Never null.
 
   - name: judge_anchor__replay_flips
     description: >-

@@ -4,38 +4,12 @@ from collections.abc import Mapping
 
 import duckdb
 
-from judge_anchor._read.formats.queries import quote
-from judge_anchor._store import contents
-from judge_anchor._store.contents import FORMER_IDS, OUTPUTS, Table
-from judge_anchor._store.editing import release_edits
+from judge_anchor._store.contents import OUTPUTS, Table
 from judge_anchor._store.editing.replacing import is_same_answer, unequal_answers
-from judge_anchor._store.state import State
-
-# The releases that the folder renamed after the export. It lasts until the ledgers have followed.
-RENAMED_SINCE = "restore__renamed"
-# Pairs of ids that one side knows for a rename, while the other side still has the earlier one.
-UNKNOWN_RENAMES = """
-    select distinct ids.other_id as old_id, ids.output_id as new_id,
-        behind.release as old, ahead.release as new
-    from {ids} as ids
-    inner join (select output_id, created_at, release from {ahead}) as ahead using (output_id)
-    inner join (select output_id, created_at, release from {behind}) as behind
-        on ids.other_id = behind.output_id and ahead.created_at = behind.created_at
-    where ids.other_id <> ids.output_id and ahead.release <> behind.release and not exists (
-        from {behind} as known
-        where known.output_id = ahead.output_id and known.created_at = ahead.created_at
-    )
-"""
-
-
-def merge(db: duckdb.DuckDBPyConnection, saved: Mapping[Table, str], state: State) -> None:
-    """`saved` has the relation that holds each of the export's tables."""
-    saved = dict(saved)
-    _agree_on_names(db, saved, state)
-    add(db, saved)
 
 
 def add(db: duckdb.DuckDBPyConnection, saved: Mapping[Table, str]) -> None:
+    """`saved` has the relation that holds each of the export's tables."""
     own, theirs = unequal_answers(db, OUTPUTS.name, saved[OUTPUTS])
     db.execute(f"""
         create or replace temp table answered_otherwise as
@@ -44,30 +18,6 @@ def add(db: duckdb.DuckDBPyConnection, saved: Mapping[Table, str]) -> None:
     """)
     for table, rows in saved.items():
         _add_missing(db, table, rows)
-
-
-def _agree_on_names(db: duckdb.DuckDBPyConnection, saved: dict[Table, str], state: State) -> None:
-    """A release that was renamed on one side is not another release. The later name holds."""
-    if FORMER_IDS in saved:
-        theirs = {"ids": saved[FORMER_IDS], "ahead": saved[OUTPUTS], "behind": OUTPUTS.name}
-        query = f"select distinct old, new from ({UNKNOWN_RENAMES.format(**theirs)}) order by all"
-        for old, new in db.execute(query).fetchall():
-            if old in (known := release_edits.releases(db)) and new not in known:
-                release_edits.rename(db, state, old, new)
-    ours = {"ids": FORMER_IDS.name, "ahead": OUTPUTS.name, "behind": saved[OUTPUTS]}
-    renames = UNKNOWN_RENAMES.format(**ours)
-    names = db.execute(f"select distinct old, new from ({renames}) order by all").fetchall()
-    if not names:
-        return
-    db.execute(f"create table {RENAMED_SINCE} as {renames}")
-    for table in saved.keys() & contents.ROWS:
-        new_id = f"select min(new_id) from {RENAMED_SINCE} where old_id ="
-        values = {column: f"coalesce(({new_id} {column}), {column})" for column in table.ids}
-        for column in (*table.releases, *table.mentions):
-            cases = " ".join(f"when {quote(old)} then {quote(new)}" for old, new in names)
-            values[column] = f"case {column} {cases} else {column} end"
-        replaced = ", ".join(f"{value} as {column}" for column, value in values.items())
-        saved[table] = f"(select * replace ({replaced}) from {saved[table]})"
 
 
 def _add_missing(db: duckdb.DuckDBPyConnection, table: Table, rows: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from judge_anchor._backup import batches, files, merging
+from judge_anchor._backup import batches, files, merging, renames
 from judge_anchor._backup.files import FolderCopy
 from judge_anchor._engine.project import Project
 from judge_anchor._engine.warehouse import Warehouse, quoted
@@ -59,7 +59,7 @@ def take_in(draft: Folder, export: Path, copy: FolderCopy | None) -> None:
         if copy:
             _check(export, copy)
             saved = {_table(name): _parquet(export, name) for name in copy.tables}
-            merging.merge(db, saved, draft.state)
+            merging.add(db, renames.agree_on_names(db, saved, draft.state))
             _add_files(draft, copy, is_empty)
     draft.write_macros(score_labels(draft.read_settings()))
 
@@ -68,12 +68,12 @@ def follow_renames(draft: Folder, tables: dict[str, str]) -> dict[str, int]:
     """Moves the export's ledgers, which lie in `tables`, to the ids that the folder has by now.
     Gives the count of rows of any that this changed."""
     with schema.connect(draft.warehouse) as db:
-        if not schema.has_table(db, merging.RENAMED_SINCE):
+        if not schema.has_table(db, renames.RENAMED_SINCE):
             return {}
         schema.create_macros(db)
         db.execute(f"""
-            create temp table renamed as select old_id, new_id from {merging.RENAMED_SINCE};
-            drop table {merging.RENAMED_SINCE};
+            create temp table renamed as select old_id, new_id from {renames.RENAMED_SINCE};
+            drop table {renames.RENAMED_SINCE};
             create temp table claimed as
             from {contents.FORMER_IDS.name} where output_id in (select new_id from renamed)
         """)

@@ -36,7 +36,7 @@ def entries_for(rows: list[Row], reason: str) -> list[dict[str, str]]:
                 closing = {"reason": reason, "at": f"{at:%Y-%m-%d %H:%M}"}
                 entries[tuple(entry.values())] = entry | closing
         elif since:
-            keys = ["anchor_set", "rubric", *["segment"] * (not reason.startswith("judge"))]
+            keys = ["anchor_set", "rubric", *([] if reason.startswith("judge") else ["segment"])]
             entry = {key: row[key] for key in keys} | {"reason": reason}
             if not reason.endswith("fixed"):
                 entry["from"] = f"{since - dt.timedelta(days=1):%Y-%m-%d}"

@@ -82,14 +82,12 @@ class Advice:
             test = self._project.dbt_command("test --select package:judge_anchor")
             find = Step("Find how the anchors differ from their seal or their pinned digest.", test)
             repair = self.command("restore", "--repair", "FOLDER")
-            return [find] * (not self._project.is_own) + [
-                Step("Put back an export of the set.", repair)
-            ]
+            put_back = Step("Put back an export of the set.", repair)
+            return [put_back] if self._project.is_own else [find, put_back]
         has_moved = answer["finding"] in ("rose", "fell")
         if has_moved and answer["evidence"] == "same_days" and answer.get("basis") == "release":
             return self._for_split(answer)
-        if has_moved and answer["is_lead"] and answer["anchor_set"] and self._can_replay(answer):
-            text = "To tell the product from its inputs, have it answer the anchors' inputs again."
+        if answer["is_lead"] and answer["anchor_set"] and (text := self._why_replay(answer)):
             return [Step(text, self.command("replay", "--output", "replay.csv"))]
         if answer.get("basis") == "release" and (checking := self.for_gain([answer])):
             return checking
@@ -131,12 +129,21 @@ class Advice:
             Step(text, f"judge_anchor__randomised_releases: [{json.dumps(answer['label'])}]", True)
         ]
 
-    def _can_replay(self, answer: Row) -> bool:
+    def _why_replay(self, answer: Row) -> str | None:
         """Today's product cannot answer for a release that was rolled back."""
+        has_moved = answer["finding"] in ("rose", "fell")
+        first = "To tell the product from its inputs, have it answer the anchors' inputs again."
         if answer.get("basis") != "release":
-            return True
-        needs = self._warehouse.query(f"select app, label from {self._warehouse.relation(NEEDS)}")
-        return {"app": answer["app"], "label": answer["label"]} in needs
+            return first if has_moved else None
+        if not (has_moved or answer["evidence"] == "replay"):
+            return None
+        for need in self._warehouse.query(f"select * from {self._warehouse.relation(NEEDS)}"):
+            if (need["app"], need["label"]) == (answer["app"], answer["label"]):
+                if has_moved:
+                    return first
+                if need["reason"] and answer["finding"] == "no_change":
+                    return "The replay leans one way, and cannot tell. A second one adds to it."
+        return None
 
     def for_comparison(self, steps: list[Row]) -> list[Step]:
         text = (
@@ -174,11 +181,8 @@ class Advice:
     def for_replay(self, sheet: Path) -> Step:
         text = "Next, fill in today's answers as output_text, and the live judge's scores. Then"
         if self._project.is_own:
-            with self._project.warehouse() as warehouse:
-                live = [
-                    row["judge_version"]
-                    for row in warehouse.mart("judge_versions", "where is_live")
-                ]
+            versions = self._warehouse.mart("judge_versions", "where is_live")
+            live = [row["judge_version"] for row in versions]
             judge = (
                 []
                 if live == ["unknown"]

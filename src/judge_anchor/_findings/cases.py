@@ -33,7 +33,7 @@ class Breaks(NamedTuple):
         return (
             f"Of the test cases' results, {count(self.broken_count)} broke and "
             f"{count(self.fixed_count)} {'was' if self.fixed_count == 1 else 'were'} fixed."
-        ) + others * (self.other_count > 0)
+        ) + (others if self.other_count > 0 else "")
 
 
 def read_breaks(reader: Reader, flips: str) -> Breaks:
@@ -72,7 +72,7 @@ def broken(reader: Reader, step: Row) -> Listing:
 def replayed(reader: Reader, split: Row) -> Listing:
     """The inputs whose new answer has another verdict, in the shape of release_flips."""
     key = {"basis": "period", "label": str(split.get("period_start"))} | split
-    names = ("app", "rubric", "basis", "label", *["anchor_set"] * ("basis" not in split))
+    names = ("app", "rubric", "basis", "label", *([] if "basis" in split else ["anchor_set"]))
     flips = f"""
         select output_id as case_id, output_id as previous_output_id, replay_id as output_id,
             rubric, segment, flip, cause, previous_pass_rate, pass_rate

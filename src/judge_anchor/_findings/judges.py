@@ -37,7 +37,8 @@ class Judges(NamedTuple):
         said = [rescored([self.run], quote)] if self.run else []
         for row in self.drivers.rows[:1]:
             where = f"where {quote(row['attribute'])} is {quote(row['value'])}"
-            said += [f"The judge's shift is unlike the rest {where}."] * row["is_driver"]
+            if row["is_driver"]:
+                said.append(f"The judge's shift is unlike the rest {where}.")
         for row in self.closer.rows[:1]:
             pair = f"the judges {quote(row['previous_version'])} and {quote(row['judge_version'])}"
             said.append(

@@ -88,7 +88,7 @@ def events(reader: Reader, where: str) -> Listing:
 
 def _is_open(reader: Reader, end: Row) -> bool:
     """Whether a path's monitor has an alarm that nobody has acknowledged."""
-    cell = reader.matching(end, "anchor_set", "rubric", *["segment"] * bool(end["segment"]))
+    cell = reader.matching(end, "anchor_set", "rubric", *(["segment"] if end["segment"] else []))
     column = "judge_alarm_at" if end["monitor"] == "anchor" else "system_alarm_at"
     return any(row[column] for row in verdicts(reader, cell).rows)
 

@@ -36,11 +36,14 @@ def grounds(row: Row) -> str:
     if row["release"]:
         source = (
             f"From the {count(row['case_count'])} test cases of {row['release']}"
-            f"{' and the release before' * row['has_step']}, of which {percent(row['rate'])} pass."
+            f"{' and the release before' if row['has_step'] else ''}, "
+            f"of which {percent(row['rate'])} pass."
         )
-    assumed = ["the loss falls on whole cases"] * (not row["has_step"])
+    assumed = [] if row["has_step"] else ["the loss falls on whole cases"]
     if not (row["has_repeats"] or row["has_step"]):
         assumed.append("a third of the variance is noise between repeats")
-    assumes = f" It assumes that {', and that '.join(assumed)}." * bool(assumed)
-    advice = " Results with repeats would show what more of them gain." * (not row["has_repeats"])
+    assumes = f" It assumes that {', and that '.join(assumed)}." if assumed else ""
+    advice = (
+        "" if row["has_repeats"] else " Results with repeats would show what more of them gain."
+    )
     return source + assumes + advice

@@ -48,7 +48,7 @@ def period_end(start: dt.date, period: str) -> dt.datetime:
 def first_remarks(remarks: list[str], mart: str) -> list[str]:
     more = len(remarks) - MAX_REMARKS
     rest = f"The table judge_anchor__{mart} has {more:,} more."
-    return remarks[:MAX_REMARKS] + [rest] * (more > 0)
+    return remarks[:MAX_REMARKS] + ([rest] if more > 0 else [])
 
 
 class Reader:

@@ -35,7 +35,7 @@ def flakiness(row: Row, quote: Quote = str) -> str:
     if share is not None:
         return f"{said} The judge makes {percent(share)} of that noise."
     unparted = " No case has two different answers, so that may all be the judge's noise."
-    return said + unparted * bool(row["judge_variance"])
+    return said + unparted if row["judge_variance"] else said
 
 
 def of_step(reader: Reader, step: Row) -> tuple[list[Row], Listing]:
@@ -68,7 +68,7 @@ def remarks(reader: Reader, leads: list[Row]) -> list[str]:
 def _panel(reader: Reader, members: list[Row]) -> str:
     shifts = ", ".join(
         f"{row['judge_version']} {percent(row['pass_rate'])}"
-        + f" ({points(row['total_shift'])})" * (row["total_shift"] is not None)
+        + ("" if row["total_shift"] is None else f" ({points(row['total_shift'])})")
         for row in members
     )
     first = members[0]

@@ -138,7 +138,7 @@ class Split:
     def order(self) -> tuple[int, bool, int, Urgency, bool, float]:
         """The worst first: by the gate's rules and urgency, pass rates before mean scores, then by
         size."""
-        loss = abs(self.size) * (self.urgency == Urgency.LOSS)
+        loss = abs(self.size) if self.urgency == Urgency.LOSS else 0
         rule, is_mean = self.row.get("gate_rank", 0), self.row["metric"] != "pass_rate"
         return DECISIONS.index(self.decision), bool(self.unit), rule, self.urgency, is_mean, -loss
 
@@ -240,7 +240,7 @@ def worst_first(splits: Iterable[Split]) -> list[Split]:
 
 
 def rubric_name(row: Row, quote: Quote = str) -> str:
-    names = [row["app"]] * (row["app"] != "default") + [row["rubric"]]
+    names = [row["rubric"]] if row["app"] == "default" else [row["app"], row["rubric"]]
     return ", ".join(map(quote, names))
 
 

@@ -152,7 +152,7 @@ def _value(table: Table, column: str, fields: Sequence[Field]) -> str:
     texts = [table.text(source) for source in fields]
     if column not in TEXTS:
         # Some exporters write a time as JSON, in quotes of its own.
-        edge = quote(BLANKS + '"' * (column in TIMES))
+        edge = quote(f'{BLANKS}"' if column in TIMES else BLANKS)
         texts = [f"nullif(trim({text}, {edge}), '')" for text in texts]
     if len(texts) < 2:
         return texts[0] if texts else "null::text"

@@ -257,7 +257,8 @@ def _recognise_all(layout: Layout, kind: Input) -> None:
 
 def recognise_score(layout: Layout, kind: Input) -> None:
     """Takes the one score from a column with a common name for it."""
-    if fields := layout.first_unused(f"{LABEL_NAMES * (kind is LABELS)} {SCORE_NAMES}"):
+    names = f"{LABEL_NAMES} {SCORE_NAMES}" if kind is LABELS else SCORE_NAMES
+    if fields := layout.first_unused(names):
         layout.add_score(None, fields)
         layout.assumed["score"] = layout.name(fields)
         if folded(layout.name(fields)) == "value":

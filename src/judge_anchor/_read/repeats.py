@@ -34,7 +34,8 @@ def refuse_unexplained(db: duckdb.DuckDBPyConnection, sheet: Sheet, is_one_relea
     """Stops where an unread column tells the repeated rows apart as a label would: with a few
     values, which most of the repeated cases go through. A latency or a row's own id has many."""
     layout, table = sheet.layout, sheet.table
-    key = [name for name in KEY + TIMES * (sheet.kind is not RESULTS) if name in layout.fields]
+    names = KEY if sheet.kind is RESULTS else KEY + TIMES
+    key = [name for name in names if name in layout.fields]
     if "output_id" not in key:
         # Without a release, a question that comes again at another time was just asked again.
         if "input_text" not in layout.fields or (layout.fields.keys() & TIMES and not key):

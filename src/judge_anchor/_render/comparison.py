@@ -69,15 +69,17 @@ def notes(compared: Compared, name: Quote = str, sentences: Quote = str) -> Iter
     if tested and compared.gate == "pass":
         loss = size(max(step["detectable_loss"] for step in tested))
         legend.append(f"This many cases could show a loss of {loss} points four times in five.")
-    yield from [" ".join(legend)] * bool(legend)
+    if legend:
+        yield " ".join(legend)
     if len(compared.steps) > SHOWN_STEPS:
         yield f"{len(compared.steps) - SHOWN_STEPS:,} more rows are in --format json."
     subjects: dict[str, list[str]] = {}
     for split in (split for split in scores if split.row["caveats"]):
-        subject = f"{name(split.later)}, " * is_ranked + split.subject(name)
+        subject = (f"{name(split.later)}, " if is_ranked else "") + split.subject(name)
         subjects.setdefault(split.row["caveats"], []).append(subject)
     for caveats, alike in list(subjects.items())[:SHOWN_NOTES]:
-        yield f"{'; '.join(alike[:5])}: " * (len(alike) < len(scores)) + sentences(caveats)
+        about = f"{'; '.join(alike[:5])}: " if len(alike) < len(scores) else ""
+        yield about + sentences(caveats)
     yield from compared.remarks(name)[:SHOWN_NOTES]
     yield from map(sentences, compared.notes[:SHOWN_NOTES])
 
@@ -92,7 +94,7 @@ def _step_table(compared: Compared, quote: Quote) -> Table:
     )
     parts = terminal.PARTS if has_parts else ("product",)
     columns: dict[str, Callable[[Split], str]] = {
-        "candidate": lambda s: quote(s.later) + " *" * bool(s.row["is_contender"]),
+        "candidate": lambda s: quote(s.later) + (" *" if s.row["is_contender"] else ""),
         "rubric": lambda s: s.subject(quote),
         "before": lambda s: s.level(s.earlier_rate),
         "after": lambda s: s.level(s.row["observed_rate"]),
@@ -101,8 +103,8 @@ def _step_table(compared: Compared, quote: Quote) -> Table:
             "" if s.has_few_shared_cases else s.bounds("shared")
         ),
         "people": _by_people,
-        "broke": lambda s: count(s.row["broken_count"]) * (s.row["metric"] == "pass_rate"),
-        "fixed": lambda s: count(s.row["fixed_count"]) * (s.row["metric"] == "pass_rate"),
+        "broke": lambda s: count(s.row["broken_count"]) if s.row["metric"] == "pass_rate" else "",
+        "fixed": lambda s: count(s.row["fixed_count"]) if s.row["metric"] == "pass_rate" else "",
         "finding": label,
     }
     if len(compared.candidates) == 1:

@@ -106,7 +106,7 @@ def _save(output: Path, content: bytes) -> list[str]:
 def _fitted(text: str) -> str:
     units = CONTROLS.sub("\ufffd", text).encode("utf-16-le")
     kept = units[: 2 * CELL_UNITS].decode("utf-16-le", errors="ignore")
-    return kept + CUT * (len(units) > 2 * CELL_UNITS)
+    return kept + CUT if len(units) > 2 * CELL_UNITS else kept
 
 
 def _delimited(rows: list[list[str]], separator: str = ",") -> bytes:

@@ -77,7 +77,9 @@ def several(names: Names) -> tuple[str, ...]:
 def named(data: Any) -> str:
     if isinstance(data, list | tuple):
         return ", ".join(filter(None, dict.fromkeys(map(named, data))))
-    return str(data) if isinstance(data, str | os.PathLike) else "a DataFrame" * (data is not None)
+    if data is None:
+        return ""
+    return str(data) if isinstance(data, str | os.PathLike) else "a DataFrame"
 
 
 def sources(data: Any, name: str) -> list[Source]:

@@ -78,7 +78,7 @@ def replay(
         if output:
             with reading(project) as reader:
                 rows = inputs_to_replay(reader.warehouse, sets, again, release)
-            text = write_replay_sheet(path_of(output), rows, reader.advice)
+                text = write_replay_sheet(path_of(output), rows, reader.advice)
             return Told(rows, text if rows else f"{text}\n{replaying.NOTHING}")
         product = (
             Function(function or str(call), project.dir, caller.timeout)

@@ -21,6 +21,7 @@ from judge_anchor._judges.runs import batch, cost
 from judge_anchor._judges.runs.caller import Caller
 from judge_anchor._judges.runs.first_replies import Unreadable
 from judge_anchor._judges.runs.journal import Journal
+from judge_anchor._judges.user_code import imported
 from judge_anchor.errors import BadInput, Unfinished
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "journal_format_1"
@@ -119,6 +120,14 @@ def test_a_function_may_answer_in_any_form_or_raise(open_run, tmp_path, monkeypa
     with open_run(7, function=f"{module}:score") as run:
         Caller().finish(run)
         assert outcomes(run) == ["false", "0.75", "pass", "0", "no_answer", *["function_error"] * 2]
+
+
+def test_two_projects_in_one_process_each_get_their_own_module(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "same_name.py").write_text(f"def score(item): return '{name}'")
+    assert [imported("same_name:score", tmp_path / name)({}) for name in "aba"] == list("aba")
 
 
 def test_a_dry_run_prices_the_calls_and_makes_none(open_run, server):

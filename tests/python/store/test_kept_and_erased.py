@@ -115,6 +115,35 @@ def test_a_name_that_a_rename_freed_has_outputs_of_its_own(folder):
     assert (set(sets.status) - {"waiting"}, sets.erased_count["auto_prod"]) == ({"intact"}, 3)
 
 
+@pytest.mark.ci_only
+@pytest.mark.parametrize(
+    ("there", "here", "releases"),
+    [
+        ([("prod", "old")], [("r3", "old")], ["old", "old_2", "r2"]),
+        ([("prod", "old")], [("prod", "first")], ["old", "r2", "r3"]),
+        ([("r2", "r9"), ("prod", "r2")], [], ["r2", "r3", "r9"]),
+        ([("prod", "x"), ("r2", "prod"), ("x", "r2")], [], ["prod", "r2", "r3"]),
+    ],
+    ids=["the name is taken", "two new names", "a chain", "a swap"],
+)
+def test_an_erasure_follows_renames_on_both_sides(folder, tmp_path, there, here, releases):
+    other, name = shutil.copytree(folder, tmp_path / "other"), there[-1][1]
+    for place, renames in ((other, there), (folder, here)):
+        for old, new in renames:
+            judge_anchor.release("rename", old, new, dir=place)
+    judge_anchor.erase("case-001", release=name, reason="asked", dir=other)
+    judge_anchor.export(tmp_path / "export", dir=other)
+    for _ in range(2):
+        try:
+            judge_anchor.restore(tmp_path / "export", dir=folder)
+            break
+        except judge_anchor.BadInput as error:
+            judge_anchor.release(*error.message.split()[-3:], dir=folder)
+    assert holding(folder, [SECRET]) == []
+    counts = "select release, count(*) - count(output_text), count(*) from files.outputs group by 1"
+    assert sorted(query(folder, counts)) == [(r, r == name, 100) for r in releases]
+
+
 def test_a_release_takes_the_name_of_a_removed_one_and_none_of_its_erasures(folder):
     judge_anchor.erase(["prod:case-001", "r2:case-002"], reason="asked", dir=folder)
     judge_anchor.release("remove", "prod", dir=folder)

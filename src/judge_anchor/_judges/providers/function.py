@@ -2,17 +2,13 @@
 
 import asyncio
 import inspect
-import os
-import pkgutil
-import re
-import sys
 import threading
 from collections.abc import Mapping
-from importlib.machinery import PathFinder
 from typing import Any
 
 from judge_anchor._judges.calls import Anchor, CallFailed, Reply, count_or_none, text_or_none
 from judge_anchor._judges.registry import Judge
+from judge_anchor._judges.user_code import imported
 from judge_anchor.errors import BadInput
 
 
@@ -20,7 +16,7 @@ class Function:
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
         try:
-            self._function = _imported(str(judge.function), [str(judge.folder), os.getcwd()])
+            self._function = imported(str(judge.function), judge.folder)
             inspect.signature(self._function).bind({})
         except Exception as error:
             raise BadInput(
@@ -50,17 +46,6 @@ class Function:
             return _as_reply(result)
         except (Exception, SystemExit) as error:
             raise CallFailed("function_error", f"{type(error).__name__}: {error}") from error
-
-
-def _imported(name: str, folders: list[str]) -> Any:
-    """Two projects in one process may each have a judges.py, and neither may get the other's."""
-    sys.path[:] = folders + [path for path in sys.path if path not in folders]
-    top = re.split("[.:]", name)[0]
-    own = PathFinder.find_spec(top, folders)
-    if own and own.origin and getattr(sys.modules.get(top), "__file__", own.origin) != own.origin:
-        for loaded in [each for each in sys.modules if each.split(".")[0] == top]:
-            del sys.modules[loaded]
-    return pkgutil.resolve_name(name)
 
 
 def _as_reply(result: Any) -> Reply:

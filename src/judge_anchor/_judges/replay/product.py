@@ -4,12 +4,10 @@ import asyncio
 import contextlib
 import inspect
 import os
-import pkgutil
 import shlex
 import shutil
 import signal
 import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -17,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from judge_anchor._judges.calls import Anchor, CallFailed, Reply, text_or_none
+from judge_anchor._judges.user_code import imported
 from judge_anchor._read.tools.records import text_of
 from judge_anchor.errors import BadInput
 
@@ -28,11 +27,7 @@ class Function:
 
     def __init__(self, function: Callable[[str], Any] | str, folder: Path, timeout: float) -> None:
         try:
-            if isinstance(function, str):
-                sys.path[:0] = [p for p in (str(folder), os.getcwd()) if p not in sys.path]
-            self._function = (
-                pkgutil.resolve_name(function) if isinstance(function, str) else function
-            )
+            self._function = imported(function, folder) if isinstance(function, str) else function
             inspect.signature(self._function).bind("")
         except Exception as error:
             raise BadInput(

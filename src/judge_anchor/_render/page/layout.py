@@ -319,7 +319,7 @@ def _shortened(text: str | None, limit: int) -> Markup:
     if text is None:
         return Markup(spelling.MISSING)
     kept = CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text[:limit])
-    return escape(kept + "\N{HORIZONTAL ELLIPSIS}" * (len(text) > limit))
+    return escape(f"{kept}\N{HORIZONTAL ELLIPSIS}" if len(text) > limit else kept)
 
 
 def _asset(name: str) -> Markup:

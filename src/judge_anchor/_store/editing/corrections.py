@@ -76,7 +76,7 @@ def _forget(db: duckdb.DuckDBPyConnection, kind: Input, load_id: int) -> Iterato
     counts = db.execute("select release, count(*) from forgotten group by 1 order by 1").fetchall()
     for release, row_count in counts:
         noun = kind.name.replace("_", " ")
-        yield f"Forgot {row_count:,} earlier {noun}{f' of {release}' * bool(release)}."
+        yield f"Forgot {row_count:,} earlier {noun}{f' of {release}' if release else ''}."
 
 
 def _changed_count(db: duckdb.DuckDBPyConnection, kind: Input, new: str, load_id: int) -> int:

@@ -106,7 +106,7 @@ def _cases(is_case: str, is_test: bool) -> dict[str, str]:
 
 def refuse_hidden_releases(db: duckdb.DuckDBPyConnection, has_scores: bool) -> None:
     """Most ids coming back in one file, at other times with other answers, are no repeats."""
-    unreleased = "incoming where release is null" + " and epoch is null" * has_scores
+    unreleased = "incoming where release is null" + (" and epoch is null" if has_scores else "")
     repeated = f"select count(*) - count(distinct hash(output_id)) from {unreleased}"
     if not schema.count(db, repeated):
         return

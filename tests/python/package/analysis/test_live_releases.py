@@ -100,6 +100,16 @@ def stories():
     rows = story("segments", *hidden)
     base = rows[rows.release == "r1"]
     yield from (rows, replayed(base, 49, base.segment.map({"shipping": 0.45, "billing": 0.95})))
+    # Each replay loses 22 answers and gains 12, which is too little to tell. Two replays can tell.
+    for app, days in {"leaning": [48], "settled": [48, 49]}.items():
+        rows = story(app, served("r1", [0, 1, 2], 0.7), served("r2", later, 0.6))
+        yield rows
+        for turn, day in enumerate(days):
+            again = replayed(rows[rows.release == "r1"], day, 0.7)
+            lost, won = (again.index[again.score == score] for score in (1, 0))
+            flipped = [*lost[22 * turn :][:22], *won[12 * turn :][:12]]
+            again.loc[flipped, "score"] = 1 - again.score
+            yield again.assign(output_id=f"{day} " + again.output_id)
     yield story("accepted", served("r1", january, 0.8), served("accepted r2", later, 0.5))
     # The judge turns stricter on the last three days, which its one re-score cannot say.
     worse = served("r2", range(20, 47), 0.6), served("r2", range(47, 50), 0.35)
@@ -220,6 +230,8 @@ def steps(project):
         ("holiday", "segments", 0, 0, "no_change", "pass"),
         ("smoke", "segments", 0, 0, "no_change", "pass"),
         ("segments", "replay", 0, 0, "no_change", "fail"),
+        ("leaning", "replay", 0, -1 / 30, "no_change", "pass"),
+        ("settled", "replay", 0, -1 / 30, "worse", "fail"),
     ],
 )
 def test_each_story_has_its_true_split(steps, app, evidence, judge, product, finding, decision):
@@ -254,6 +266,13 @@ def test_a_re_score_from_before_the_judge_moved_is_asked_for_again(project, step
     asked = project.mart("rescore_queue").groupby(["anchor_set", "judge_version"]).size()
     assert asked["auto_stale_r1", "v2"] == 1300
     assert "auto_renewed_r1" not in asked
+
+
+def test_a_replay_that_leans_with_the_traffic_is_asked_for_once_more(project):
+    queue = project.mart("replay_queue").query("app in ('leaning', 'settled', 'segments')")
+    assert set(zip(queue.app, queue.release, queue.reason, strict=True)) == {
+        ("leaning", "r2", "suspected")
+    }
 
 
 def test_the_headline_says_what_the_shared_days_do_not_speak_for(steps):
