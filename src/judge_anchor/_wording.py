@@ -4,7 +4,7 @@ import datetime as dt
 import math
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 MISSING = "?"
@@ -85,3 +85,9 @@ def paragraph(text: str, indent: str = "") -> str:
     return textwrap.fill(
         text, WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
     )
+
+
+def answering(releases: Iterable[str | None]) -> str:
+    """What to say of the release that a replay will count for. It may be nothing."""
+    names = sorted({name for name in releases if name})
+    return f" It counts for the release {', '.join(names)}." if names else ""

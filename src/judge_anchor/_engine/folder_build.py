@@ -70,28 +70,30 @@ def upgrade(folder: Folder) -> None:
 def _build_and_pin(folder: Folder, intake: Intake, progress: Progress) -> None:
     folder.state, settings = intake.state, intake.settings
     folder.write_macros(score_labels(settings))
-    digests = _build(folder, settings, progress)
-    if unfrozen := [entry for entry in intake.guess if entry["name"] not in digests]:
-        kept = [entry for entry in settings["anchor_sets"] if entry not in unfrozen]
-        if (better := _choose_again(folder, settings, kept)) != unfrozen:
-            settings["anchor_sets"] = kept + better
-            digests = _build(folder, settings, progress)
+    folder.write_settings(settings)
+    with Project.of(folder) as project:
+        digests = _build(project, progress)
+        if unfrozen := [entry for entry in intake.guess if entry["name"] not in digests]:
+            kept = [entry for entry in settings["anchor_sets"] if entry not in unfrozen]
+            if (better := _choose_again(project, settings, kept)) != unfrozen:
+                settings["anchor_sets"] = kept + better
+                folder.write_settings(settings)
+                project.close()
+                digests = _build(project, progress)
     settings["anchor_sets"] = [pinned(e, digests) for e in entries(settings["anchor_sets"])]
     folder.write_settings(settings)
 
 
-def _build(folder: Folder, settings: Settings, progress: Progress) -> Settings:
+def _build(project: Project, progress: Progress) -> Settings:
     """Runs the package, and gives the digests of the intact sets."""
-    folder.write_settings(settings)
-    with Project.of(folder) as project:
-        project.build(progress=progress)
-        with project.warehouse() as warehouse:
-            intact = warehouse.mart("anchor_sets", "where status = 'intact'")
+    project.build(progress=progress)
+    with project.warehouse() as warehouse:
+        intact = warehouse.mart("anchor_sets", "where status = 'intact'")
     return {row["anchor_set"]: row["digest"] for row in intact}
 
 
-def _choose_again(folder: Folder, settings: Settings, kept: list[Settings]) -> list[Settings]:
-    with Project.of(folder) as project, project.warehouse() as warehouse:
+def _choose_again(project: Project, settings: Settings, kept: list[Settings]) -> list[Settings]:
+    with project.warehouse() as warehouse:
         scored = automatic_sets.SCORED_OUTPUTS.format(
             traffic=warehouse.relation("fct_judge_anchor__score_counts")
         )

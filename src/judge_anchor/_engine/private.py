@@ -16,7 +16,6 @@ from judge_anchor._store import schema
 COMPARED = "_judge_anchor__compared"
 HISTORY = {name: f"ledger_judge_anchor__{name}" for name in ("outputs", "scores", "human_labels")}
 QUEUE = "judge_anchor__label_queue"
-OF_LABELS = [f"fct_judge_anchor__{name}" for name in ("labels", "output_answers")]
 OF_ANCHORS = [
     f"fct_judge_anchor__{name}"
     for name in ("sets", "anchors", "baselines", "rescores", "pairs", "replays")
@@ -44,7 +43,10 @@ def prepare(project: Project, first: Collection[str], wanted: Collection[str]) -
         has_labels = bool(warehouse.query(f"select 1 from {schema.table(LABELS)} limit 1"))
     if not has_history:
         engine.operation("_check_settings", {})
-        empty = set() if has_labels or QUEUE in wanted else {*OF_LABELS}
+        empty = {"fct_judge_anchor__gone_sums"}
+        if not has_labels:
+            engine.leave_out("fct_judge_anchor__labels")
+            empty |= set() if QUEUE in wanted else {"fct_judge_anchor__output_answers"}
         if not project.settings()["anchor_sets"]:
             empty |= {
                 *OF_ANCHORS,
@@ -55,7 +57,7 @@ def prepare(project: Project, first: Collection[str], wanted: Collection[str]) -
         for name in inputs:
             engine.stand_in(HISTORY[name], "_unrecorded_rows", input=name)
         engine.stand_in("ledger_judge_anchor__source_reads", "_unrecorded_reads")
-        engine.take_as_empty(empty | {"fct_judge_anchor__gone_sums"})
+        engine.take_as_empty(empty)
     engine.build_models(engine.needed(wanted) - engine.between(first, wanted), lambda *_: None)
 
 

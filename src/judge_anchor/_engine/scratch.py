@@ -30,7 +30,10 @@ def loaded(
     delivery: Delivery, config: Callable[[Path], Config | None], start: Folder | None = None
 ) -> Iterator[tuple[Project, Intake]]:
     """Nothing is built yet. With `start`, the files join a copy of what that folder holds."""
-    with tempfile.TemporaryDirectory(prefix="judge-anchor-") as scratch:
+    with (
+        tempfile.TemporaryDirectory(prefix="judge-anchor-") as scratch,
+        contextlib.ExitStack() as kept_open,
+    ):
         folder = Folder(Path(scratch))
         folder.create()
         if start:
@@ -38,6 +41,9 @@ def loaded(
                 for name in CHANGING:
                     shutil.copyfile(start.path / name, folder.path / name)
             folder.read_state()
+        else:
+            # Closing the last connection would write every table to the file, for nobody to read.
+            kept_open.enter_context(schema.connect(folder.warehouse)).execute(schema.LEAVE_IN_LOG)
         intake = take_in(folder, delivery, config(folder.path), lambda message: None)
         folder.state = intake.state
         folder.save_state()

@@ -108,6 +108,14 @@ def find_fields(header: Sequence[str], name: str) -> list[Field]:
     parts = name.split(".")
     for length in range(len(parts), 0, -1):
         wanted = folded(".".join(parts[:length]))
-        if found := [index for index, column in enumerate(header) if folded(column) == wanted]:
+        if found := _positions(tuple(header)).get(wanted):
             return [Field(index, tuple(parts[length:])) for index in found]
     return []
+
+
+@functools.lru_cache(maxsize=16)
+def _positions(header: tuple[str, ...]) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for index, column in enumerate(header):
+        found.setdefault(folded(column), []).append(index)
+    return found

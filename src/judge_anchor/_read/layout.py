@@ -132,8 +132,11 @@ class Layout:
 
     def first_unused(self, names: str, even_unfit: bool = False) -> list[Field]:
         found = (find_fields(self.header, name) for name in names.split())
-        unused = [n for n in self.unused() if even_unfit or n not in self.unfit]
-        return next((fields for fields in found if fields and fields[0].position in unused), [])
+        for fields in filter(None, found):
+            position = fields[0].position
+            if position in self.unused() and (even_unfit or position not in self.unfit):
+                return fields
+        return []
 
     def beside(self, fields: Sequence[Field], endings: Sequence[str]) -> list[Field]:
         """The unused column that is named for another: tone_reason, for tone or tone_score, and

@@ -15,11 +15,10 @@ from judge_anchor._findings.advice import Advice
 from judge_anchor._findings.label_queue import Queue, with_texts
 from judge_anchor._findings.label_scales import scale_of
 from judge_anchor._findings.reading import Reader
-from judge_anchor._judges.replay.needs import answering
 from judge_anchor._read.inputs import SHEET_KEY, TEXTS
 from judge_anchor._render import label_page, terminal
 from judge_anchor._store.loading.labelled_answers import CUT
-from judge_anchor._wording import paragraph, printable
+from judge_anchor._wording import answering, paragraph, printable
 from judge_anchor.errors import BadInput
 
 COLUMNS = ["output_id", "rubric", *TEXTS, "score", "scale", "labeller", SHEET_KEY]
@@ -89,7 +88,8 @@ def write_replay_sheet(output: Path, rows: list[Row], advice: Advice) -> str:
         fit = _fitted if kind == ".xlsx" else str
         cells = [[fit(value or "") for value in row.values()] for row in filled]
         content = WRITERS[kind]([["replay_of", *known, *blank], *cells])
-    lines = [f"Wrote {len(filled):,} inputs to {output}.{answering(rows)}", *_save(output, content)]
+    whose = answering(row["release"] for row in rows)
+    lines = [f"Wrote {len(filled):,} inputs to {output}.{whose}", *_save(output, content)]
     return printable("\n".join(lines + terminal.steps([advice.for_replay(output)] if rows else [])))
 
 

@@ -13,6 +13,8 @@ from judge_anchor._engine.embedded.templates import inline, unknown
 Node = dict[str, Any]
 
 DOC = re.compile(r"{%-? docs (\w+) -?%}(.*?){%-? enddocs", re.DOTALL)
+# Most descriptions are just this, and compiling each would take longer than building its model.
+DOC_CALL = re.compile(r"""{{ doc\(["'](\w+)["']\) }}""")
 HOOKS = ("pre_hook", "post_hook")
 SETTINGS = {"materialized", "enabled", "contract", "persist_docs", "meta", *HOOKS}
 NO_EFFECT = {"access", "cluster_by", "docs", "partition_by", "tags"}
@@ -106,7 +108,11 @@ def selected(nodes: Mapping[str, Node], parents: Parents, select: str) -> set[st
 
 
 def _rendered(value: Any, context: dict[str, Any]) -> Any:
-    return inline(value)(context) if isinstance(value, str) and "{{" in value else value
+    if not (isinstance(value, str) and "{{" in value):
+        return value
+    if doc := DOC_CALL.fullmatch(value):
+        return context["doc"](doc[1])
+    return inline(value)(context)
 
 
 @functools.cache

@@ -77,14 +77,15 @@ class Embedded:
             progress(len(done.statuses), len(chosen))
 
         row_count = self._session.builtins.largest_table()
-        if stateful:
-            with _transaction(self._db):
-                self._session.builtins.create_schema(self._shared.relation(""))
-                for name in self._sorter(stateful).static_order():
-                    self._session.build(nodes[name])
-                    finished(name)
-        for name in self._side_by_side(chosen - stateful, row_count):
-            finished(name)
+        with _one_thread_a_query(self._db) if row_count < TINY_ROWS else contextlib.nullcontext():
+            if stateful:
+                with _transaction(self._db):
+                    self._session.builtins.create_schema(self._shared.relation(""))
+                    for name in self._sorter(stateful).static_order():
+                        self._session.build(nodes[name])
+                        finished(name)
+            for name in self._side_by_side(chosen - stateful, row_count):
+                finished(name)
         return done
 
     def needed(self, wanted: Iterable[str]) -> set[str]:
@@ -135,6 +136,10 @@ class Embedded:
         """The rows of a macro's query take the place of a model, which then reads nothing."""
         query = self._session.call(macro, **arguments)
         self._db.execute(f"create table {self._shared.relation(name)} as {query}")
+        self.leave_out(name)
+
+    def leave_out(self, name: str) -> None:
+        """The model is not built. Its readers must find a table, or be able to do without one."""
         self._parents[name] = set()
         self._given.add(name)
 
@@ -237,6 +242,17 @@ class Embedded:
             pool.shutdown()
             for session in sessions:
                 session.db.close()
+
+
+@contextlib.contextmanager
+def _one_thread_a_query(db: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    """On few rows, handing a query's parts to other threads costs more than running them."""
+    [(threads,)] = db.execute("select current_setting('threads')").fetchall()
+    db.execute("set threads = 1")
+    try:
+        yield
+    finally:
+        db.execute(f"set threads = {threads}")
 
 
 @contextlib.contextmanager

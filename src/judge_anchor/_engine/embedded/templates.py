@@ -84,6 +84,7 @@ def _source(path: Path | str) -> str:
     return text.replace("endmaterialization", "endmacro")
 
 
+@functools.cache
 def _names(path: Path) -> list[str]:
     return MACRO.findall(_source(path))
 

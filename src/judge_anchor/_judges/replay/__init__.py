@@ -8,11 +8,12 @@ from judge_anchor._engine.project import Project
 from judge_anchor._engine.warehouse import Row
 from judge_anchor._judges.calls import Anchor, replay_id
 from judge_anchor._judges.registry import Judge
-from judge_anchor._judges.replay.needs import NEEDS, answering, inputs_to_replay
+from judge_anchor._judges.replay.needs import NEEDS, inputs_to_replay
 from judge_anchor._judges.replay.product import Command, Function
 from judge_anchor._judges.runs.caller import Caller
 from judge_anchor._judges.runs.run import Run
 from judge_anchor._judges.workspace import Workspace
+from judge_anchor._wording import answering
 from judge_anchor.errors import BadInput
 
 ANSWERS = "ledger_judge_anchor__replay_answers"
@@ -43,7 +44,7 @@ def replay(
         plan = (
             f"{len(asking.pending()):,} calls to the product, and then up to {most:,} to the judge "
             f"{', '.join(scoring)}: one for each new answer and one for each frozen one."
-            f"{answering(rows)}"
+            f"{answering(row['release'] for row in rows)}"
         )
         if dry_run:
             return [], plan

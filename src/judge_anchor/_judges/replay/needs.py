@@ -83,9 +83,3 @@ def _live_release(warehouse: Warehouse, app: str) -> str | None:
             "with --release."
         )
     return names[0] if names else None
-
-
-def answering(rows: list[Row]) -> str:
-    """What to say of the release that a replay will count for. It may be nothing."""
-    names = sorted({row["release"] for row in rows if row["release"]})
-    return f" It counts for the release {', '.join(names)}." if names else ""
