@@ -1,5 +1,6 @@
 """Times the package's first and next runs beside one hand-written query and a pandas script.
 
+Bytes read are those of DuckDB, which runs in dbt's process, and need Linux.
 Data time is the time spent in a run's models, less that of the same run on 10,000 rows.
 Each figure is the median of several measurements, each on a newly loaded database.
 """
@@ -9,6 +10,7 @@ import contextlib
 import dataclasses
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -40,6 +42,12 @@ FLOOR = """
     group by 1, 2, 3"""
 
 
+def bytes_read():
+    """By this process and those that it has waited for, also from the system's cache."""
+    counts = Path("/proc/self/io")
+    return int(counts.read_text().split()[1]) if counts.exists() else 0
+
+
 def timed(command, folder):
     """A process's wall seconds, peak memory in GB, and output."""
     start = time.perf_counter()
@@ -60,7 +68,11 @@ def dbt(project, command):
 
 
 def timed_run(project, name):
+    shutil.rmtree(project.dir / "logs", ignore_errors=True)
+    before = bytes_read()
     seconds, gigabytes, _ = dbt(project, "run")
+    megabytes = (bytes_read() - before) / 1e6
+    log = "".join(path.read_text() for path in (project.dir / "logs").iterdir())
     results = json.loads((project.dir / "target" / "run_results.json").read_text())["results"]
     times = {result["unique_id"].split("__")[-1]: result["execution_time"] for result in results}
     slowest = sorted(times, key=times.get, reverse=True)[:6]
@@ -68,6 +80,8 @@ def timed_run(project, name):
         name: sum(result["execution_time"] for result in results),
         f"{name}_wall": seconds,
         f"{name}_gb": gigabytes,
+        f"{name}_mb_read": megabytes,
+        f"{name}_statements": log.count("SQL status:"),
         f"{name}_profile": ", ".join(f"{model} {times[model]:.1f}" for model in slowest),
     }
 
@@ -104,9 +118,10 @@ def measure(shape, server, options, references=True, package=ROOT):
         project.save()
         dbt(project, "parse")
         if references:
-            start = time.perf_counter()
+            start, before = time.perf_counter(), bytes_read()
             project.sql(FLOOR)
             figures["floor"] = time.perf_counter() - start
+            figures["floor_mb_read"] = (bytes_read() - before) / 1e6
         if references and options.pandas and not server:
             script = [sys.executable, "-m", "benchmarks.scale_pandas"]
             _, figures["pandas_gb"], text = timed(
@@ -148,11 +163,14 @@ def report(engine, shape, figures, fixed):
         ratio = f", {data / figures['floor']:.2f}x the floor" if "floor" in figures else ""
         print(
             f"  {name}: {figures[f'{run}_wall']:.1f} s, of which data {data:.2f} s{ratio}; "
-            f"peak {figures[f'{run}_gb']:.1f} GB\n    slowest: {figures[f'{run}_profile']}"
+            f"peak {figures[f'{run}_gb']:.1f} GB; {figures[f'{run}_statements']:.0f} statements"
         )
+        if engine == "duckdb":
+            print(f"    read: {figures[f'{run}_mb_read'] - fixed[f'{run}_mb_read']:.0f} MB")
+        print(f"    slowest: {figures[f'{run}_profile']}")
     print(f"  history: {figures['bytes']:.0f} bytes a row")
     if "floor" in figures:
-        print(f"  floor: {figures['floor']:.1f} s")
+        print(f"  floor: {figures['floor']:.1f} s; {figures['floor_mb_read']:.0f} MB read here")
     if "pandas" in figures:
         print(
             f"  pandas: {figures['pandas']:.1f} s; peak {figures['pandas_gb']:.1f} GB; "

@@ -1,9 +1,9 @@
 models:
   - name: judge_anchor__release_alarms
     description: >-
-      One row per release that serves live traffic, rubric, metric and segment in which it has lost
-      to its base beyond noise and `judge_anchor__tolerance`. A rollback or an acknowledgement
-      removes the row.
+      One row per release, rubric, metric and segment with a loss to its base that is still live, and is
+      beyond noise and `judge_anchor__tolerance`. A rollback, a later release that wins the loss back, or an
+      acknowledgement removes the row.
     columns:
       - name: app
         data_type: string
@@ -17,7 +17,7 @@ models:
       - name: release
         data_type: string
         description: >-
-          The live release. Never null.
+          The release that brought the loss. Never null.
       - name: segment
         data_type: string
         description: >-
@@ -26,6 +26,10 @@ models:
         data_type: string
         description: >-
           Its base. Never null.
+      - name: live_release
+        data_type: string
+        description: >-
+          The same release, or a later one that now serves and has not won the loss back. Never null.
       - name: started_at
         data_type: &timestamp "{{ {'duckdb': 'timestamp', 'postgres': 'timestamp', 'trino': 'timestamp(6)', 'bigquery': 'datetime'}.get(target.type, 'timestamp_ntz') }}"
         description: >-
@@ -33,7 +37,7 @@ models:
       - name: last_scored_at
         data_type: *timestamp
         description: >-
-          The UTC time of its newest score. Never null.
+          The UTC time of the newest score, its own or a later release's. Never null.
       - name: fixed_at
         data_type: *timestamp
         description: >-

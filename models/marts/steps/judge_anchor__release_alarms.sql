@@ -1,12 +1,59 @@
--- One row per release that serves live traffic, rubric, metric and segment in which it has lost to its base beyond noise
--- and the tolerance, and that nobody has acknowledged. It is the finding of judge_anchor__changes, and no second test.
+-- One row per release, rubric, metric and segment with a loss to its base that is still live, is beyond noise and the
+-- tolerance, and that nobody has acknowledged. It is the finding of judge_anchor__changes, and no second test.
 {%- set key = ['comparison_id', 'metric', 'part'] %}
 {%- set tolerance = judge_anchor._double_text(judge_anchor.setting('tolerance')) %}
-with losses as (
+with steps as (
     select * from {{ ref('judge_anchor', 'int_judge_anchor__findings') }}
-    where
-        kind = 'release' and is_live and is_serving and unit is null and finding in ('worse', 'fell')
-        and shown_loss > {{ tolerance }}
+    where kind = 'release' and is_live and unit is null
+),
+
+{% set is_loss = "finding in ('worse', 'fell') and shown_loss > " ~ tolerance -%}
+{% set in_order = 'partition by ' ~ key | join(', ') ~ ' order by step_number' -%}
+-- For a loss whose release has ended, the releases that came after it.
+successors as (
+    select
+        {{ judge_anchor._columns_of('lost', key) }},
+        lost.step_number as lost_step_number,
+        lost.product_shift as lost_shift,
+        {{ judge_anchor._columns_of('steps', ['step_number', 'previous_step_number', 'label', 'is_serving', 'finding', 'last_scored_at']) }},
+        coalesce(steps.product_shift, steps.total_shift, 0) as shift
+    from (select * from steps where {{ is_loss }} and not is_serving) as lost
+    inner join steps
+        on {{ judge_anchor._same_keys('lost', 'steps', ['app', 'rubric', 'metric', 'part']) }} and lost.step_number < steps.step_number
+),
+
+-- Those that build on it, with what is left of the loss. One that was rolled back is passed over by a later one's base.
+heirs as (
+    select *, lost_shift + sum(shift) over ({{ in_order }} rows unbounded preceding) as left_shift
+    from (
+        select
+            *,
+            min(previous_step_number) over ({{ in_order }} rows unbounded preceding) as earliest_base,
+            min(previous_step_number) over ({{ in_order }} rows between 1 following and unbounded following) as earliest_later_base
+        from successors
+    ) as linked
+    where earliest_base >= lost_step_number and coalesce(earliest_later_base >= step_number, true)
+),
+
+-- A hotfix that fixes nothing closes no alarm.
+inherited as (
+    select
+        {{ key | join(', ') }},
+        min(case when is_serving and left_shift < -{{ tolerance }} then {{ judge_anchor._byte_order('label') }} end) as live_release,
+        max(last_scored_at) as last_scored_at
+    from heirs
+    group by {{ key | join(', ') }}
+    having count(case when finding in ('better', 'rose') and left_shift >= -{{ tolerance }} then 1 end) = 0
+),
+
+losses as (
+    select
+        steps.*,
+        coalesce(inherited.live_release, steps.label) as live_release,
+        coalesce(inherited.last_scored_at, steps.last_scored_at) as newest_scored_at
+    from steps
+    left join inherited on {{ judge_anchor._same_keys('steps', 'inherited', key) }}
+    where {{ is_loss }} and (steps.is_serving or inherited.live_release is not null)
 ),
 
 sets as (
@@ -31,7 +78,7 @@ closings as (
     where
         losses.rubric = coalesce(entries.rubric, losses.rubric) and losses.part = coalesce(entries.segment, losses.part)
         and losses.app = coalesce(entries.app, entries.set_app, losses.app)
-        and coalesce(entries.release = losses.label, entries.acknowledged_at >= losses.started_at)
+        and coalesce(entries.release in (losses.label, losses.live_release), entries.acknowledged_at >= losses.started_at)
     group by losses.comparison_id, losses.metric, losses.part
 ),
 
@@ -44,7 +91,7 @@ since_fixes as (
     from losses
     inner join closings on {{ judge_anchor._same_keys('losses', 'closings', key) }}
     inner join ({{ judge_anchor._live_sums() }}) as sums
-        on {{ judge_anchor._same_keys('losses', 'sums', ['app', 'rubric']) }} and losses.label = sums.release
+        on {{ judge_anchor._same_keys('losses', 'sums', ['app', 'rubric']) }} and sums.release in (losses.label, losses.live_release)
     where sums.is_scored and losses.part in ('', sums.segment) and sums.first_scored_at >= closings.fixed_at
     group by {{ judge_anchor._columns_of('losses', key) }}
 )
@@ -56,8 +103,9 @@ select
     label as release,
     nullif(losses.part, '') as segment,
     previous_label as previous_release,
+    live_release,
     started_at,
-    last_scored_at,
+    newest_scored_at as last_scored_at,
     closings.fixed_at,
     baseline_rate as previous_rate,
     raw_rate as observed_rate,

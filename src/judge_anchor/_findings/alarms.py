@@ -152,7 +152,7 @@ def read_drift(reader: Reader) -> Drift:
     open_alarms += [row for row in rows if row["verdict"] not in ("none", None)]
     closing = reader.advice.for_all_alarms(open_alarms) if open_alarms else []
     if releases:
-        text = "Roll the release back, which closes its alarm. Or accept the loss:"
+        text = f"{releases[0].way_back} Or accept the loss:"
         closing = closing or [Step(text, reader.advice.command("acknowledge", "product_accepted"))]
     return Drift(
         [_aged(row, fresh_after, reader.advice.rebuild) for row in rows],

@@ -53,7 +53,7 @@ def for_alarm(advice: Advice, alarm: OpenAlarm, beside: list[OpenAlarm]) -> list
     if isinstance(source, Alarm):
         verdicts = [other.source.row.get("verdict") for other in beside]
         return advice.for_verdict(source.rows, "judge" not in verdicts)
-    text = "Roll the release back, which closes its alarm. Or accept the loss:"
+    text = f"{source.way_back} Or accept the loss:"
     return [Step(text, advice.command("acknowledge", "product_accepted"))]
 
 

@@ -26,6 +26,13 @@ class ReleaseAlarm:
     def segments(self) -> list[str]:
         return list(dict.fromkeys(row["segment"] for row in self.rows if row["segment"]))
 
+    @property
+    def way_back(self) -> str:
+        """The first half of the advice, as a sentence."""
+        is_own = self.row["live_release"] == self.row["release"]
+        how = "Roll the release back" if is_own else "Undo what brought the loss"
+        return f"{how}, which closes its alarm."
+
     def title(self, quote: Quote = str) -> str:
         row = self.row
         sides = f"{quote(row['release'])} against {quote(row['previous_release'])}"
@@ -35,8 +42,12 @@ class ReleaseAlarm:
         row, segments = self.row, self.segments
         where = f" in {first_few(segments, len(segments), quote)}" if row["segment"] else ""
         first = f"{quote(row['segment'])} went" if row["segment"] and segments[1:] else "It went"
+        what = f"the live release has lost to its base{where}"
+        if row["live_release"] != row["release"]:
+            live, lost = quote(row["live_release"]), quote(row["release"])
+            what = f"the live release {live} has not won back what {lost} lost{where}"
         return (
-            f"Alarm: the live release has lost to its base{where}. {first} from "
+            f"Alarm: {what}. {first} from "
             f"{percent(row['previous_rate'])} to {percent(row['observed_rate'])}. "
             f"{quoted_headline(row, quote)}"
         )

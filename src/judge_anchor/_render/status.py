@@ -12,7 +12,7 @@ from judge_anchor._wording import paragraph, printable
 def status_text(drift: Drift) -> str:
     """The live releases, and then a block per rubric, which segments with one finding share."""
     blocks = [f"{a.title()}\n{paragraph(a.headline(), '  ')}" for a in drift.releases]
-    alarmed = [(a.row["app"], a.row["release"], a.row["rubric"]) for a in drift.releases]
+    alarmed = [(a.row["app"], a.row["live_release"], a.row["rubric"]) for a in drift.releases]
     for step in map(Split.of_step, drift.live_steps):
         if (step.row["app"], step.later, step.row["rubric"]) not in alarmed:
             said = f"No alarm; the gate says {step.decision}. {step.headline()}"

@@ -124,6 +124,13 @@ def stories():
     for app, rate in {"fixed": 0.8, "unfixed": 0.3}.items():
         new = served(f"{app} r2", range(20, 40), 0.3), served(f"{app} r2", range(40, 50), rate)
         yield story(app, served("r1", january, 0.8), *new)
+    # A bad r2, and then releases of ten days each at these rates.
+    for app, rates in {"hotfix": [0.5], "mended": [0.5, 0.8], "relapse": [0.8, 0.76, 0.72]}.items():
+        days = [range(50 - 10 * n, 60 - 10 * n) for n in range(len(rates) + 1, 0, -1)]
+        new = [
+            served(f"r{n}", *one) for n, one in enumerate(zip(days, [0.5, *rates], strict=True), 2)
+        ]
+        yield story(app, served("r1", range(days[0].start), 0.8), *new)
     alone = served("r1", range(40), 0.8), served("r2", range(20, 40), 0.8)
     yield story("alone", *alone, served("r2", range(40, 50), 0.4))
 
@@ -291,14 +298,15 @@ def test_a_segment_that_lost_is_in_the_headline(project, steps):
 
 
 def test_only_a_live_release_that_lost_and_is_not_acknowledged_has_an_alarm(project):
-    alarms = project.mart("release_alarms").fillna("all").set_index("app").segment
+    alarms = project.mart("release_alarms").set_index("app").segment.fillna("all")
     assert dict(alarms) == {
-        **dict.fromkeys(["ramp", "handover", "stragglers", "late", "unfixed"], "all"),
+        **dict.fromkeys(["ramp", "handover", "stragglers", "late", "unfixed", "hotfix"], "all"),
         "takeover": "b",
         "segments": "shipping",
     }
     said = project.command("status")
     assert (said.returncode, said.stdout.count("the live release has lost")) == (1, 7)
+    assert "the live release r3 has not won back what r2 lost" in said.stdout
 
 
 def test_compare_holds_a_live_release_against_its_base_and_can_be_told_of_a_split(project):
