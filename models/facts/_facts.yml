@@ -154,7 +154,6 @@ models:
       - name: lacks_clusters
         data_type: boolean
         description: Whether it was frozen without clusters, and its app's traffic has them now.
-      - {name: pinned_digest, data_type: string}
       - {name: digest, data_type: string}
       - {name: eligible_count, data_type: bigint}
       - {name: frozen_at, data_type: *timestamp}

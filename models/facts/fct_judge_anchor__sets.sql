@@ -39,9 +39,7 @@ clustered_sets as (
 
 sets as (
     select
-        {{ judge_anchor._columns_of('declared', [
-            'anchor_set', 'series', 'release', 'size', 'pinned_digest',
-        ]) }},
+        {{ judge_anchor._columns_of('declared', ['anchor_set', 'series', 'release', 'size']) }},
         {{ judge_anchor._is_superseded('declared.anchor_set') }} as is_superseded,
         declared.is_retired or {{ judge_anchor._is_superseded('declared.anchor_set') }} as is_retired,
         declared.is_monitored and not {{ judge_anchor._is_superseded('declared.anchor_set') }} as is_monitored,

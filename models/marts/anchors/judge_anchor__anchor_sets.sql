@@ -3,6 +3,12 @@ with sets as (
     select * from {{ ref('judge_anchor', 'fct_judge_anchor__sets') }}
 ),
 
+-- From the settings, so that a new pin shows without checking every seal again.
+pins as (
+    select anchor_set from ({{ judge_anchor._declared_sets(ref('judge_anchor', 'ledger_judge_anchor__anchor_seals')) }}) as declared
+    where pinned_digest is not null
+),
+
 items as (
     {{ judge_anchor._with_erased_id(
         ref('judge_anchor', 'ledger_judge_anchor__anchor_items'), ref('judge_anchor', 'ledger_judge_anchor__erasures')
@@ -37,7 +43,7 @@ select
     coalesce(item_counts.erased_count, 0) as erased_count,
     text_counts.text_count is not null as has_text,
     sets.digest,
-    sets.pinned_digest is not null as is_pinned,
+    pins.anchor_set is not null as is_pinned,
     sets.frozen_at,
     sets.release,
     sets.series,
@@ -61,5 +67,6 @@ select
     end as summary,
     sets.status
 from sets
+left join pins on sets.anchor_set = pins.anchor_set
 left join item_counts on sets.anchor_set = item_counts.anchor_set
 left join text_counts on sets.anchor_set = text_counts.anchor_set

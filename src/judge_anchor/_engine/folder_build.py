@@ -80,8 +80,12 @@ def _build_and_pin(folder: Folder, intake: Intake, progress: Progress) -> None:
                 folder.write_settings(settings)
                 project.close()
                 digests = _build(project, progress)
-    settings["anchor_sets"] = [pinned(e, digests) for e in entries(settings["anchor_sets"])]
-    folder.write_settings(settings)
+        declared = entries(settings["anchor_sets"])
+        settings["anchor_sets"] = [pinned(entry, digests) for entry in declared]
+        folder.write_settings(settings)
+        if settings["anchor_sets"] != declared:
+            project.close()
+            project.build("judge_anchor__anchor_sets")
 
 
 def _build(project: Project, progress: Progress) -> Settings:

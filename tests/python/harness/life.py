@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
+import os
 import pathlib
 import random
 import shutil
@@ -27,10 +28,12 @@ JUDGE = """
 def judge(item):
     return {"score": len(item["output_text"]) % 2, "explanation": "Paid for " + item["output_text"]}
 """
+NOTICES = "select alarm_id from ledger_judge_anchor__notices order by 1"
 # Each is a command that writes. Those that add something come first.
 STEPS = [
     *("load", "panel", "repeats", "label", "prefer", "rescore_file", "rescore", "replay"),
-    *("acknowledge", "correct", "overwrite", "replace", "remove", "rename", "erase", "refuse"),
+    *("acknowledge", "gate", "notify"),
+    *("correct", "overwrite", "replace", "remove", "rename", "erase", "refuse"),
     *("move", "restore_older", "restore_newer"),
 ]
 
@@ -47,6 +50,7 @@ class Release:
     labelled: set = dataclasses.field(default_factory=set)
     rescored: set = dataclasses.field(default_factory=set)
     paid: set = dataclasses.field(default_factory=set)
+    tried: set = dataclasses.field(default_factory=set)
     erased: set = dataclasses.field(default_factory=set)
 
 
@@ -66,7 +70,7 @@ class Life:
         self.releases, self.verdicts, self.notes, self.secrets = {}, {}, [], []
         # The names that were given up, with the cases that stay erased under each.
         self.free = {}
-        self.kill_at, self.export = None, None
+        self.kill_at, self.export, self.posted = None, None, []
 
     def begin(self):
         self.releases = {name: Release(self.table(name)) for name in ("prod", "it's old")}
@@ -199,6 +203,22 @@ class Life:
             release = self.releases[name]
             release.paid |= set(release.table.id) - release.erased
 
+    def gate(self):
+        for name, anchor_set in self.frozen()[:1]:
+            options = {"judge": "paid", "anchor_set": anchor_set, "rescore": True}
+            self.command(judge_anchor.gate, is_resumed=True, **options)
+            release = self.releases[name]
+            release.tried |= set(release.table.id) - release.erased
+
+    def notify(self):
+        with (
+            mock.patch.dict(os.environ, JUDGE_ANCHOR_WEBHOOK="http://127.0.0.1/never-called"),
+            mock.patch("judge_anchor._notify._post"),
+        ):
+            judge_anchor.status(self.dir, notify=True)
+        self.posted = self.query(NOTICES)
+        assert self.posted or self.notes
+
     def replay(self):
         newest = max(self.releases, key=lambda name: self.releases[name].table.created_at[0])
         for name, anchor_set in [pair for pair in self.frozen() if pair[0] != newest][-1:]:
@@ -232,7 +252,8 @@ class Life:
         table = pd.concat([same, table[~table.id.isin(same.id)]], ignore_index=True)
         self.run(table, replace=True)
         kept = set(same.id)
-        made = (cases & kept for cases in (release.labelled, release.rescored, release.paid))
+        about_answers = (release.labelled, release.rescored, release.paid, release.tried)
+        made = (cases & kept for cases in about_answers)
         self.releases[name] = Release(table, *made, release.erased)
 
     def remove(self):
@@ -310,6 +331,7 @@ class Life:
 
     def check(self):
         self._check_rows()
+        assert not self.posted or self.query(NOTICES) == self.posted
         statuses = self.query("select distinct status from judge_anchor__anchor_sets")
         assert statuses == [("intact",)]
         self._export()
@@ -348,7 +370,7 @@ class Life:
             "select output_id from ledger_judge_anchor__judge_answers inner join files.outputs "
             "using (output_id) where explanation = 'Paid for ' || output_text"
         )
-        assert paid == by_id(lambda release: release.paid) - erased
+        assert paid == by_id(lambda release: release.paid | release.tried) - erased
         counted = found(
             "select output_id from fct_judge_anchor__rescores where judge_version = 'paid'"
         )

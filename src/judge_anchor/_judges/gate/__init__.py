@@ -106,8 +106,10 @@ def gate(
             if not found:
                 gating.without_anchors.append(each.version)
         if comparisons:
-            # Only what the comparison reads is rebuilt, so the reported numbers stay as they are.
-            stored = [f"{LEDGER}+,+{CANDIDATES}"] if candidates.has_stored else []
+            # In a dbt project only what the comparison reads is rebuilt, so the reported numbers
+            # stay as they are.
+            readers = f"{LEDGER}+" if project.is_own else f"{LEDGER}+,+{CANDIDATES}"
+            stored = [readers] if candidates.has_stored else []
             project.build(" ".join([METRICS, *stored]))
             gating.verdicts = measure(workspace, comparisons, limits)
             gating.judges = workspace.read("select * from {}", CANDIDATES)
