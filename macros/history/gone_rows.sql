@@ -117,7 +117,10 @@
 {%- endmacro %}
 
 
+{# People label old outputs, so a label that was itself recorded within the look-back can be withdrawn too. #}
 {% macro _gone_labels(ledgers) -%}
+    {%- set days = 0 if judge_anchor.setting('keep_purged_rows') else judge_anchor.setting('lookback_days') -%}
+    {%- set is_new = 'gone.recorded_at > ' ~ judge_anchor._time_plus(judge_anchor._wall_clock(), -days, 'day') if days else 'false' -%}
     select
         gone.row_key,
         gone.day_start,
@@ -125,7 +128,7 @@
             when gone.output_id = '' then true
             when {{ judge_anchor._is_sheet_key('gone.output_id', 'gone.rubric') }} then exists (select 1 from {{ ledgers.staged_human_labels }})
             when outputs.output_id is null then {{ 'true' if judge_anchor.setting('trust_source_from') else 'false' }}
-            else outputs.must_go or (outputs.is_recent and outputs.is_held and exists (select 1 from {{ ledgers.staged_human_labels }}))
+            else outputs.must_go or ((outputs.is_recent or {{ is_new }}) and outputs.is_held and exists (select 1 from {{ ledgers.staged_human_labels }}))
         end as is_dropped,
         false as is_reported
     from gone

@@ -90,6 +90,8 @@
         when finding = 'unknown' then 'The ' || {{ products }} || 'part in this change is unknown.'
         when finding = 'changed_inputs' then 'Nothing can be said of the product: most ids stand for another input than before.'
         when finding = 'disputed' or (is_by_people and finding <> 'missing_cases') then {{ judge_anchor._peoples_claim(grounds) }}
+        when is_timing_in_doubt and finding = 'no_change'
+            then 'The estimate is ' || {{ points }} || {{ bounds }} || ', since it is not known on which day the judge moved.'
         when gate = 'too_few_cases'
             then 'The estimate is ' || {{ points }} || case
                 when evidence in ('same_cases', 'replay') then {{ grounds }}
@@ -131,9 +133,9 @@
 {% macro _unseen_sentence() -%}
     case
         when unit is not null or part <> '' or product_shift is null then null
-        when unshared_count >= 30 and raw_rate - unshared_rate > 0.05 + 2 / sqrt(unshared_count)
-            then 'With no release beside it, it has ' || {{ judge_anchor._percent_text('unshared_rate') }} || ' on '
-                || {{ judge_anchor._count_text('unshared_count') }} || ' other scores, which this does not speak for.'
+        when later_fall is not null and is_side_by_side
+            then 'Since the shared days its own scores have fallen by ' || {{ judge_anchor._one_decimal('later_fall') }}
+                || ' points, which this does not speak for.'
         when side_by_side_loss is not null
             then 'Yet side by side it is ' || {{ judge_anchor._one_decimal('side_by_side_loss') }}
                 || ' points behind: it got harder questions, or it fails only in production.'
@@ -170,7 +172,7 @@
 {# The judge or the traffic, where one of them moved the number by over a point and beyond noise. #}
 {% macro _mover_sentence() -%}
     case
-        when unit is not null or part <> '' or side_by_side_loss is not null or new_share > 0.2 then null
+        when unit is not null or part <> '' or coalesce(side_by_side_loss, later_fall) is not null or new_share > 0.2 then null
         {%- for name, other in [('judge', 'mix'), ('mix', 'judge')] %}
         {%- set shift = name ~ '_shift' %}
         {%- set own, whole = judge_anchor._whole_points(shift), judge_anchor._whole_points('total_shift') %}

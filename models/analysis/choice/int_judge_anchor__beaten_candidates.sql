@@ -1,5 +1,6 @@
 -- One row per app, rubric, metric and candidate of judge-anchor compare that another candidate beats, on the test
 -- cases that both have under one judge, at a one-sided alpha / (candidates - 1). Cases of one cluster count as one.
+-- Arms on live traffic share no cases, so there one is beaten by another whose interval lies wholly above its own.
 -- A rival that lacks more of its cases than the gate allows does not beat it.
 {%- set pair = 'app, rubric, metric, label, rival' %}
 {%- set tail = judge_anchor._double_text(judge_anchor.setting('alpha')) ~ ' / greatest(candidate_count - 1, 1)' %}
@@ -44,8 +45,19 @@ rivals as (
     from clusters
     group by {{ pair }}, candidate_count, case_count
     having case_count - sum(shared_count) <= {{ judge_anchor._double_text(judge_anchor._compared().max_missing) }} * case_count
+),
+
+side_by_side as (
+    select * from {{ ref('judge_anchor', 'int_judge_anchor__splits') }}
+    where part = '' and is_side_by_side and unit is null
 )
 
-select distinct app, rubric, metric, label
+select app, rubric, metric, label
 from rivals
 where {{ judge_anchor._paired_bound("'padded'", 'shift', 'mean_square', 'n', 0, '-(' ~ judge_anchor._normal_quantile(tail) ~ ')') }} > 0
+union distinct
+select own.app, own.rubric, own.metric, own.label
+from side_by_side as own
+inner join side_by_side as other on {{ judge_anchor._same_keys('own', 'other', ['app', 'rubric', 'metric', 'previous_label']) }}
+inner join candidates on other.app = candidates.app and other.label = candidates.candidate
+where other.product_shift_lower > own.product_shift_upper

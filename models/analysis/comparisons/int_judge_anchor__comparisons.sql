@@ -33,25 +33,34 @@ bases as (
     select distinct app, label, previous_label as base from links
 ),
 {%- else -%}
-served as (
-    {{ judge_anchor._release_days() }}
+outputs as (
+    select * from {{ ref('judge_anchor', 'fct_judge_anchor__daily_sums') }}
+    where role = 'output' and problem is null and release is not null
+),
+
+-- A segment counts as far as the candidate took it over, so that a regional release is held against its region's.
+reaches as (
+    select app, release, segment, sum(row_count) / {{ judge_anchor._cast_as('sum(sum(row_count)) over (partition by app, segment)', 'double') }} as share
+    from outputs
+    group by app, release, segment
 ),
 
 -- The week ends with the last day that had traffic, so that a holiday hides nothing.
 week_before as (
     select weeks.app, weeks.label, others.label as base, others.release_number,
-        sum(served.output_count) as output_count, max(served.day_start) as last_day
+        sum(served.row_count * coalesce(reaches.share, 1e-9)) as output_count, max(served.day_start) as last_day
     from (
         select candidates.app, candidates.label, max(earlier.day_start) as last_day
         from releases as candidates
-        inner join served as earlier on candidates.app = earlier.app and earlier.day_start < {{ first_day }}
+        inner join (select distinct app, day_start from outputs) as earlier on candidates.app = earlier.app and earlier.day_start < {{ first_day }}
         where not candidates.is_test_set and candidates.app in (
             select releases.app from releases
             where releases.has_many_days
         )
         group by candidates.app, candidates.label
     ) as weeks
-    inner join served on weeks.app = served.app
+    inner join outputs as served on weeks.app = served.app
+    left join reaches on weeks.app = reaches.app and weeks.label = reaches.release and served.segment = reaches.segment
     inner join releases as others on served.app = others.app and served.release = others.label
     where
         not others.is_test_set and others.has_many_days and others.label <> weeks.label

@@ -37,7 +37,8 @@ releases as (
         max(first_created_at) >= {{ judge_anchor._time_plus('min(first_created_at)', 12, 'hour') }} as has_many_days,
         -- It has ended if, at its last share, it would have served five outputs since, or if only stragglers are left.
         count(case
-            when is_last_day and count_since * output_count < 5 * day_count and 20 * output_count >= largest_share * day_count then 1
+            when is_last_day and count_since * output_count < 5 * day_count
+                and (20 * output_count >= largest_share * day_count or output_count >= greatest(10, 0.03 * day_count)) then 1
         end) > 0 as is_serving
     from release_days
     where has_begun

@@ -67,6 +67,7 @@ models:
       - {name: earlier_rate, data_type: double}
       - {name: later_rate, data_type: double}
       - {name: unscored_shift, data_type: double}
+      - {name: later_fall, data_type: double}
       - {name: split_check, data_type: text}
 
   - name: int_judge_anchor__shared_days

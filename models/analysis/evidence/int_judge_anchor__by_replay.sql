@@ -24,12 +24,21 @@ counts as (
         sum(case when replay_id is not null then weight end) as shared_weight
     from ({{ judge_anchor._by_part('replay_pairs') }}) as parts
     group by comparison_id, part
+),
+
+changes_since as (
+    {{ judge_anchor._change_after('select comparison_id, max(replayed_at) as ended_at from replay_pairs group by comparison_id') }}
 )
 
 select
     {{ judge_anchor._columns_of('traffic', key) }},
     {{ judge_anchor._literal('replay') }} as evidence,
-    traffic.paired_shift is not null as is_usable,
+    -- A replay cannot clear a release whose scores fell after it was made.
+    traffic.paired_shift is not null and not (
+        {{ judge_anchor._would_be_a_loss('changes_since.highest_shift', 'replays.paired_shift') }}
+        and replays.paired_shift + replays.t * sqrt(replays.paired_shift_variance)
+        >= -{{ judge_anchor._double_text(judge_anchor.setting('tolerance')) }}
+    ) as is_usable,
     case when counts.shared_case_count > 0 then replays.paired_shift end as product_shift,
     replays.paired_shift_variance as product_variance,
     replays.df as product_df,
@@ -48,4 +57,5 @@ inner join counts on {{ judge_anchor._same_keys('traffic', 'counts', ['compariso
 {%- for name in ['replays', 'replayed_traffic'] %}
 left join estimates as {{ name }} on {{ judge_anchor._same_keys('traffic', name, key) }} and {{ name }}.sample_name = '{{ name }}'
 {%- endfor %}
+left join changes_since on {{ judge_anchor._same_keys('traffic', 'changes_since', key) }}
 where traffic.sample_name = 'traffic'

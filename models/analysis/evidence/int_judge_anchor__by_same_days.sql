@@ -155,6 +155,10 @@ splits as (
     from shared_days
     inner join imbalances on shared_days.comparison_id = imbalances.comparison_id
     group by 1, 2
+),
+
+changes_since as (
+    {{ judge_anchor._change_after('select comparison_id, max(day_start) as ended_at from shared_days group by comparison_id') }}
 )
 
 {% set margin = 'shifts.t * sqrt(shifts.variance) * ' ~ judge_anchor._any_time_widening('shifts.variance', 'shifts.t_z',
@@ -181,8 +185,12 @@ select
     shifts.t as mix_t,
     {{ judge_anchor._columns_of('shifts', ['earlier_count', 'later_count', 'earlier_rate', 'later_rate']) }},
     splits.unscored_shift,
+    -- It may have broken after the shared days, as under the full load.
+    case when {{ judge_anchor._would_be_a_loss('changes_since.highest_shift', 'shifts.product_shift') }}
+        then changes_since.shift end as later_fall,
     {{ judge_anchor._cast_as('splits.split_check', 'text') }} as split_check
 from ({{ judge_anchor._with_t('select * from shifts', judge_anchor._interval_tail()) }}) as shifts
 inner join comparisons on shifts.comparison_id = comparisons.comparison_id
 inner join splits on shifts.comparison_id = splits.comparison_id
 inner join before_and_after on {{ judge_anchor._same_keys('shifts', 'before_and_after', keys[:2]) }}
+left join changes_since on {{ judge_anchor._same_keys('shifts', 'changes_since', keys) }}

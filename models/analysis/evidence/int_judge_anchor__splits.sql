@@ -27,19 +27,23 @@ offers as (
     {%- endfor %}
 ),
 
+-- A replay also goes before a random split after which the release's scores fell.
 best as (
     select
-        comparison_id,
-        metric,
-        evidence,
+        {{ judge_anchor._columns_of('offers', ['comparison_id', 'metric', 'evidence']) }},
         row_number() over (
-            partition by comparison_id, metric
-            order by case evidence
-                when 'same_cases' then 1 when 'randomised' then 2 when 'replay' then 3 when 'same_days' then 4 when 'segments' then 5
+            partition by offers.comparison_id, offers.metric
+            order by case offers.evidence
+                when 'same_cases' then 1
+                when 'randomised' then case when days.later_fall is null then 2 else 4 end
+                when 'replay' then 3
+                when 'same_days' then 4
+                when 'segments' then 5
             end
         ) as choice_rank
     from offers
-    where part = '' and is_usable
+    left join by_same_days as days on {{ judge_anchor._same_keys('offers', 'days', key) }}
+    where offers.part = '' and offers.is_usable
 ),
 
 -- A segment that one release took over has no shared days to speak of, and is held against its past.
@@ -118,9 +122,7 @@ chosen as (
         replay.replayed_at,
         coalesce(rules.assumed_versions = 'unknown' or replay.is_judge_unnamed, false) as is_judge_unnamed,
         days.split_check,
-        comparisons.scored_count - days.later_count as unshared_count,
-        (comparisons.scored_count * traffic.later_rate - days.later_count * days.later_rate)
-        / nullif(comparisons.scored_count - days.later_count, 0) as unshared_rate,
+        coalesce(days.later_fall, beside.later_fall) as later_fall,
         case when beside.product_shift + beside.product_t * sqrt(beside.product_variance) < least(replay.product_shift, 0)
             then beside.product_shift end as side_by_side_loss,
         traffic.new_share,

@@ -1,7 +1,7 @@
 -- One row per comparison, metric and part: what its split may claim (`finding`), what the gate makes of that
 -- (`decision`), and the sentences that say so. Every mart and command shows these, and decides nothing itself.
 {%- set compared = judge_anchor._compared() %}
-{%- set family = 'partition by ' ~ ('' if compared.pairs else 'app, kind, baseline_set, label, ') ~ "part = ''" %}
+{%- set family = "partition by splits.app, part = ''" ~ ('' if compared.pairs else ', kind, baseline_set, label') %}
 {%- set whole = 'partition by comparison_id, metric' %}
 {%- set series = 'partition by app, rubric, metric, kind, baseline_set, part, is_lacking' %}
 {%- set tolerance = judge_anchor._double_text(compared.tolerance) %}
@@ -12,6 +12,13 @@ with tests as (
         splits.*,
         evidence in ('same_cases', 'randomised', 'replay') as is_about_product,
         coalesce(evidence = 'segments' and shared_case_count > 0, false) as has_few_shared_cases,
+        coalesce(evidence = 'segments' and 2 * timing_variance > product_shift_variance, false) as is_timing_in_doubt,
+        -- Scores fell where the evidence cannot see: after the shared days, or in segments that took the place of others.
+        coalesce(
+            (is_side_by_side and later_fall is not null)
+            or (is_live and evidence = 'segments' and new_share > 0.2 and unsupported_share > 0.2 and total_shift_upper < 0 and mix_shift < 0),
+            false
+        ) as has_unseen_fall,
         greatest(case when unit is null then count(case when unit is null then product_shift_se end) over ({{ family }}) else 1 end, 1)
             as family_size
     from (select * from {{ ref('judge_anchor', 'int_judge_anchor__splits') }}) as splits
@@ -98,7 +105,8 @@ losses as (
         ) end as shown_loss,
         count(case when part <> '' and is_loss_in_doubt then 1 end) over ({{ whole }}) as doubted_segment_count,
         is_loss_in_doubt or (part = '' and not is_lacking and (
-            finding in ('unknown', 'changed_inputs') or count(case when is_loss_in_doubt then 1 end) over ({{ whole }}) > 0
+            finding in ('unknown', 'changed_inputs') or has_unseen_fall
+            or count(case when is_loss_in_doubt then 1 end) over ({{ whole }}) > 0
         )) as is_unknown,
         case
             when part <> '' then null
@@ -130,7 +138,7 @@ segment_losses as (
 decisions as (
     select
         *,
-        case when unit is null and finding in ('too_few', 'no_change')
+        case when unit is null and finding in ('too_few', 'no_change') and not is_timing_in_doubt
             then {{ judge_anchor._cases_to_be_sure(tolerance) }} end as cases_needed,
         -- The smallest loss that would be shown four times in five.
         case

@@ -61,12 +61,12 @@ select
     count(case when not is_about_product then 1 end) > 0 as is_open,
     min(case
         when is_set_retired or (basis = 'period' and not is_serving) then null
-        when is_leaning and is_live and basis = 'release' then 'suspected'
+        when (is_leaning or has_unseen_fall) and is_live and basis = 'release' then 'suspected'
         when is_about_product then null
         when has_alarm then 'alarm'
         when finding in ('rose', 'fell') or has_segment_loss then 'finding'
         -- A replay can settle what daily looks at the traffic would take weeks to show.
-        when is_live and evidence = 'segments' and abs(product_shift) > z * product_shift_se then 'suspected'
+        when is_live and evidence = 'segments' and (abs(product_shift) > z * product_shift_se or is_timing_in_doubt) then 'suspected'
     end) as reason
 from needs
 where

@@ -42,13 +42,13 @@ candidates as (
         coalesce(nullif(replays.judge_version, 'unknown'), comparisons.only_version) as judge_version,
         replays.judge_version = 'unknown' as is_judge_unnamed,
         min(replays.created_at) over ({{ of_anchor }}) < max(replays.created_at) over ({{ of_anchor }}) as is_repeated,
-        dense_rank() over (
-            {{ of_anchor }}
-            order by
-                replays.judge_version is distinct from comparisons.only_version,
-                greatest({{ judge_anchor._start_of('day', 'replays.created_at') }},
-                    {{ judge_anchor._time_plus('comparisons.span_end', -1, 'day') }})
-        ) as nearness
+        replays.judge_version is distinct from comparisons.only_version as has_other_judge,
+        -- A live release may have changed under its name, so only its newest replays count.
+        comparisons.is_live and replays.created_at
+        < {{ judge_anchor._time_plus('(max(replays.created_at) over (' ~ of_anchor ~ '))', -2, 'day') }} as is_outdated,
+        case when not comparisons.is_live then greatest(
+            {{ judge_anchor._start_of('day', 'replays.created_at') }}, {{ judge_anchor._time_plus('comparisons.span_end', -1, 'day') }}
+        ) end as distant_from
     from anchors
     inner join comparisons on anchors.comparison_id = comparisons.comparison_id
     inner join ({{ judge_anchor._rows_of('fct_judge_anchor__replays') }}) as replays
@@ -82,7 +82,10 @@ with_rescores as (
             order by abs({{ microseconds('pairs.scored_at') }} - {{ microseconds('candidates.scored_at') }}),
                 {{ judge_anchor._byte_order('pairs.run_id') }}
         ) as rescore_rank
-    from candidates
+    from (
+        select *, dense_rank() over (partition by {{ anchor | join(', ') }} order by is_outdated, has_other_judge, distant_from) as nearness
+        from candidates
+    ) as candidates
     left join (
         select * from {{ ref('judge_anchor', 'fct_judge_anchor__pairs') }}
         where is_paired and not is_candidate

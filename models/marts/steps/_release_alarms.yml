@@ -41,7 +41,7 @@ models:
       - name: fixed_at
         data_type: *timestamp
         description: >-
-          When it was said to be fixed, where the scores since then are still low. Otherwise null.
+          When it was said to be fixed or accepted, where the scores since then are still low, or lower. Otherwise null.
       - name: previous_rate
         data_type: &double "{{ {'postgres': 'float8', 'bigquery': 'float64'}.get(target.type, 'double') }}"
         description: >-

@@ -71,12 +71,14 @@ acknowledgements as (
 closings as (
     select
         losses.comparison_id, losses.metric, losses.part,
-        count(case when entries.reason = 'product_accepted' then 1 end) > 0 as is_accepted,
+        min(losses.app) as app, min(losses.rubric) as rubric, min(losses.live_release) as label,
+        max(case when entries.reason = 'product_accepted' then entries.acknowledged_at end) as cut_at,
         max(entries.acknowledged_at) as fixed_at
     from losses
     cross join acknowledgements as entries
     where
-        losses.rubric = coalesce(entries.rubric, losses.rubric) and losses.part = coalesce(entries.segment, losses.part)
+        losses.rubric = coalesce(entries.rubric, losses.rubric)
+        and (losses.part = coalesce(entries.segment, losses.part) or losses.segment_count = 1)
         and losses.app = coalesce(entries.app, entries.set_app, losses.app)
         and coalesce(entries.release in (losses.label, losses.live_release), entries.acknowledged_at >= losses.started_at)
     group by losses.comparison_id, losses.metric, losses.part
@@ -94,13 +96,18 @@ since_fixes as (
         on {{ judge_anchor._same_keys('losses', 'sums', ['app', 'rubric']) }} and sums.release in (losses.label, losses.live_release)
     where sums.is_scored and losses.part in ('', sums.segment) and sums.first_scored_at >= closings.fixed_at
     group by {{ judge_anchor._columns_of('losses', key) }}
+),
+
+-- An accepted loss holds until the scores since are clearly below the level that was accepted.
+since_acceptances as (
+    {{ judge_anchor._change_since('select * from closings') }}
 )
 
 select
-    app,
-    rubric,
+    losses.app,
+    losses.rubric,
     losses.metric,
-    label as release,
+    losses.label as release,
     nullif(losses.part, '') as segment,
     previous_label as previous_release,
     live_release,
@@ -109,7 +116,7 @@ select
     closings.fixed_at,
     baseline_rate as previous_rate,
     raw_rate as observed_rate,
-    product_shift,
+    losses.product_shift,
     shared_lower as product_shift_lower,
     shared_upper as product_shift_upper,
     evidence,
@@ -118,4 +125,9 @@ select
 from losses
 left join closings on {{ judge_anchor._same_keys('losses', 'closings', key) }}
 left join since_fixes on {{ judge_anchor._same_keys('losses', 'since_fixes', key) }}
-where closings.comparison_id is null or (not closings.is_accepted and since_fixes.is_still_low)
+left join since_acceptances on {{ judge_anchor._same_keys('losses', 'since_acceptances', key) }}
+where case
+    when closings.comparison_id is null then true
+    when closings.cut_at is null then since_fixes.is_still_low
+    else since_acceptances.highest_shift < -{{ tolerance }}
+end

@@ -5,11 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from judge_anchor._engine.project import Project
+from judge_anchor._engine.warehouse import Warehouse
 from judge_anchor._read.delivery import Delivery
 from judge_anchor._read.opening import is_replay_sheet
 from judge_anchor._store.draft import check_writable
 from judge_anchor._store.folder import Folder
-from judge_anchor.errors import BadInput
+from judge_anchor.errors import BadInput, Unfinished
+
+SUMS = "fct_judge_anchor__daily_sums"
+SLICES = "int_judge_anchor__slices"
 
 
 def folder_for(path: Path, delivery: Delivery) -> Folder:
@@ -69,3 +73,19 @@ def check_built(project: Project) -> None:
     """Refuses a folder whose marts could not be brought up to this release."""
     if project.is_own and (refusal := Folder(project.dir).state.refusal):
         raise BadInput(f"{refusal}\nSettle that with judge-anchor run {project.flags('--dir')}.")
+
+
+def check_not_emptied(project: Project, warehouse: Warehouse) -> None:
+    """dbt's --empty keeps the counts, and empties all that is made of them."""
+
+    def has_rows(model: str, where: str) -> bool:
+        return bool(warehouse.query(f"select 1 as one from {warehouse.relation(model)} {where}"))
+
+    if project.is_own or not (warehouse.exists(SUMS) and warehouse.exists(SLICES)):
+        return
+    is_counted = "where role = 'live' and problem is null limit 1"
+    if not has_rows(SLICES, "limit 1") and has_rows(SUMS, is_counted):
+        raise Unfinished(
+            "The marts are empty, though scores are recorded, as after dbt run --empty. "
+            f"Build them again: {project.dbt_command('run')}"
+        )

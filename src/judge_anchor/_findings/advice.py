@@ -96,6 +96,8 @@ class Advice:
         is_loaded = self._project.is_own and answer.get("basis") == "release"
         if is_loaded and status == "judge_unverified" and answer["judge_versions"] == "unknown":
             return []
+        if of_panel := self._for_panel([answer]):
+            return of_panel
         finding = (
             "is assumed unchanged" if status == "judge_unverified" else "has not been measured"
         )
@@ -135,14 +137,14 @@ class Advice:
         first = "To tell the product from its inputs, have it answer the anchors' inputs again."
         if answer.get("basis") != "release":
             return first if has_moved else None
-        if not (has_moved or answer["evidence"] == "replay"):
+        if not has_moved and answer["evidence"] != "replay" and answer["decision"] == "pass":
             return None
-        for need in self._warehouse.query(f"select * from {self._warehouse.relation(NEEDS)}"):
-            if (need["app"], need["label"]) == (answer["app"], answer["label"]):
-                if has_moved:
-                    return first
-                if need["reason"] and answer["finding"] == "no_change":
-                    return "The replay leans one way, and cannot tell. A second one adds to it."
+        needs = f"select * from {self._warehouse.relation(NEEDS)}"
+        for need in self._warehouse.query(needs) if self._warehouse.exists(NEEDS) else []:
+            is_asked = need["reason"] or has_moved
+            if is_asked and (need["app"], need["label"]) == (answer["app"], answer["label"]):
+                again = "The replay leans one way, and cannot tell. A second one adds to it."
+                return again if answer["evidence"] == "replay" else first
         return None
 
     def for_comparison(self, steps: list[Row]) -> list[Step]:
@@ -152,7 +154,25 @@ class Advice:
         )
         waiting = [step for step in steps if step["status"] in ("needs_rescore", "needs_anchors")]
         commands = dict.fromkeys(command for step in waiting for command in self._rescores(step))
-        return [Step(text, command) for command in commands]
+        if waiting:
+            return self._for_panel(waiting) or [Step(text, command) for command in commands]
+        for step in (step for step in steps if step["decision"] == "undecided"):
+            if why := self._why_replay(step | {"basis": "release", "label": step["release"]}):
+                return [Step(why, self.command("replay", "--output", "replay.csv"))]
+        return []
+
+    def _for_panel(self, rows: list[Row]) -> list[Step]:
+        """rescore calls one judge at a time, so it cannot stand for an unregistered panel."""
+        registered = {judge["version"] for judge in self._project.settings()["judges"]}
+        missing = {v for row in rows for v in (row.get("missing_versions") or "").split(", ")}
+        for panel in sorted(version for version in missing - registered if " + " in version):
+            text = (
+                f"The judges {panel} scored at the same time, so they count as one. If one of them "
+                "only ran beside the other, give its scores the role shadow. Otherwise have all of "
+                "them score the anchors, at one scored_at. Load that, and run:"
+            )
+            return [Step(text, self.rebuild)]
+        return []
 
     def for_gain(self, steps: list[Row]) -> list[Step]:
         """The page that would check a gain. `steps` are a comparison's, or rows of changes."""

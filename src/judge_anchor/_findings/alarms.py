@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 
+from judge_anchor._engine.running import check_not_emptied
 from judge_anchor._engine.warehouse import Row
 from judge_anchor._findings import judges, people, release_alarms
 from judge_anchor._findings.advice import Step
@@ -148,12 +149,13 @@ def read_drift(reader: Reader) -> Drift:
     rows = []
     if reader.settings["enable_monitors"] or not live_steps:
         rows = reader.mart("drift_verdicts", "order by anchor_set, rubric, segment")
+    if not (rows or live_steps):
+        check_not_emptied(reader.project, reader.warehouse)
     open_alarms = [row for alarm in releases for row in alarm.rows]
     open_alarms += [row for row in rows if row["verdict"] not in ("none", None)]
     closing = reader.advice.for_all_alarms(open_alarms) if open_alarms else []
-    if releases:
-        text = f"{releases[0].way_back} Or accept the loss:"
-        closing = closing or [Step(text, reader.advice.command("acknowledge", "product_accepted"))]
+    if releases and not closing:
+        closing = [releases[0].closing(reader.advice, releases)]
     return Drift(
         [_aged(row, fresh_after, reader.advice.rebuild) for row in rows],
         releases,

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from judge_anchor._engine import private
 from judge_anchor._engine.project import Project
-from judge_anchor._engine.running import check_built, unfinished_load
+from judge_anchor._engine.running import check_built, check_not_emptied, unfinished_load
 from judge_anchor._engine.warehouse import Row, Warehouse
 from judge_anchor._findings import cases, repeats, unused_labels
 from judge_anchor._findings.comparison import Compared, Limits
@@ -73,6 +73,7 @@ def compare(
         )
     with project.warehouse() as warehouse:
         warehouse.require(FLIPS)
+        check_not_emptied(project, warehouse)
         pairs = find_pairs(project, warehouse, candidates, against, app)
     limits = limits or Limits()
     with held_against(project, pairs, limits) as reader:

@@ -44,6 +44,8 @@ def release_queue(
         check_built(project)
     with project.warehouse() as warehouse:
         pairs = find_pairs(project, warehouse, candidates, base, app)
+    if not candidates:
+        pairs = list({pair.app: pair for pair in pairs}.values())
     if len({pair.candidate for pair in pairs}) > len({pair.app for pair in pairs}):
         raise BadInput("A sheet is for one release against its base. Name one candidate.")
     queue, rubrics = queued_pairs(project, pairs, has_files)

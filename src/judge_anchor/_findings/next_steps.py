@@ -53,8 +53,8 @@ def for_alarm(advice: Advice, alarm: OpenAlarm, beside: list[OpenAlarm]) -> list
     if isinstance(source, Alarm):
         verdicts = [other.source.row.get("verdict") for other in beside]
         return advice.for_verdict(source.rows, "judge" not in verdicts)
-    text = f"{source.way_back} Or accept the loss:"
-    return [Step(text, advice.command("acknowledge", "product_accepted"))]
+    others = [other.source for other in beside if not isinstance(other.source, Alarm)]
+    return [source.closing(advice, others)]
 
 
 def compare_command(advice: Advice, split: Split) -> str:
@@ -78,7 +78,7 @@ def first_step(overview: Overview, advice: Advice) -> Step | None:
             return Step(text, compare_command(advice, lead))
         for alarm in overview.alarms_of(lead):
             if not isinstance(alarm.source, Alarm):
-                return for_alarm(advice, alarm, [])[0]
+                return for_alarm(advice, alarm, overview.alarms_of(lead))[0]
     return None
 
 

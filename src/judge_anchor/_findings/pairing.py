@@ -31,7 +31,7 @@ def find_pairs(
 ) -> list[Pair]:
     """Without names, each app's candidate is the release that was loaded last, and its base the one
     before. A named candidate's base is the one before it in time, if there is one. On live
-    traffic it is the one that the marts hold it against."""
+    traffic it is the one that the marts hold it against, and every arm is a candidate."""
     if not warehouse.exists(SUMS):
         raise BadInput("This target has no releases yet. Run judge-anchor run or dbt run first.")
     timed = warehouse.query(f"""
@@ -53,7 +53,8 @@ def find_pairs(
     if not (ordered or candidates):
         candidates = [row["release"] for row in judged if row["against"] == against]
 
-    pairs, live_bases = [], _live_bases(warehouse) if against is None else {}
+    pairs, live = [], _live_comparisons(warehouse) if against is None else []
+    live_bases = {(row["app"], row["label"]): row["previous_label"] for row in live}
     loaded_last = last_loaded(project)
     places = {name: place for place, name in enumerate(load_order(project))}
     for name, own in releases.items():
@@ -62,7 +63,7 @@ def find_pairs(
         # A base that is loaded again does not become a candidate.
         last = [one for one in by_loading[1:] if one == loaded_last != against]
         is_live = any((name, one) in live_bases for one in by_time[-1:])
-        newest = [one for of, one in live_bases if of == name][-1:] if is_live else []
+        newest = _newest_arms([row for row in live if row["app"] == name]) if is_live else []
         for candidate in dict.fromkeys(candidates or newest or last or by_loading[-1:]):
             order = by_time if candidates and by_time[:1] != [candidate] else by_loading
             if against is not None and {candidate, against} <= {*own}:
@@ -80,13 +81,20 @@ def find_pairs(
     return pairs
 
 
-def _live_bases(warehouse: Warehouse) -> dict[tuple[str, str], str]:
+def _live_comparisons(warehouse: Warehouse) -> list[Row]:
     if not warehouse.exists(COMPARISONS):
-        return {}
-    rows = warehouse.query(f"""
-        select app, label, previous_label from {warehouse.relation(COMPARISONS)}
+        return []
+    return warehouse.query(f"""
+        select app, label, previous_label, is_serving from {warehouse.relation(COMPARISONS)}
         where is_live order by started_at, label, previous_started_at, previous_label""")
-    return {(row["app"], row["label"]): row["previous_label"] for row in rows}
+
+
+def _newest_arms(live: list[Row]) -> list[str]:
+    """The newest release, and any others that still serve and have its base."""
+    *others, newest = {row["label"]: row for row in live}.values()
+    base = newest["previous_label"]
+    arms = [row["label"] for row in others if row["is_serving"] and row["previous_label"] == base]
+    return [*arms, newest["label"]]
 
 
 def _judged_pairs(warehouse: Warehouse) -> list[Row]:

@@ -63,7 +63,7 @@ def _loaded_last(reader: Reader, app: str, by_time: list[str]) -> list[str]:
     """The base and the candidate of a plain `compare`, where they are not the marts' newest two."""
     if not (reader.loaded and by_time[1:]):
         return []
-    [pair] = find_pairs(reader.project, reader.warehouse, (), None, app)
+    pair = find_pairs(reader.project, reader.warehouse, (), None, app)[-1]
     step = {"app": app, "label": pair.candidate, "previous_label": pair.base}
     is_stored = reader.first("changes", reader.matching(step, *step), "label", 1).rows
     return [] if is_stored and pair.candidate == by_time[-1] else [pair.base, pair.candidate]

@@ -1,9 +1,11 @@
 """The releases on live traffic: those that have lost to their base, and those that may have."""
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from judge_anchor._engine.warehouse import Row
+from judge_anchor._findings.advice import Advice, Step
 from judge_anchor._findings.reading import Reader
 from judge_anchor._findings.splits import quoted_headline, rubric_name
 from judge_anchor._wording import Quote, first_few, percent
@@ -26,12 +28,16 @@ class ReleaseAlarm:
     def segments(self) -> list[str]:
         return list(dict.fromkeys(row["segment"] for row in self.rows if row["segment"]))
 
-    @property
-    def way_back(self) -> str:
-        """The first half of the advice, as a sentence."""
-        is_own = self.row["live_release"] == self.row["release"]
+    def closing(self, advice: Advice, beside: Iterable["ReleaseAlarm"]) -> Step:
+        """Its command leaves the alarms of other apps open, and those of other releases."""
+        app, release = self.row["app"], self.row["release"]
+        words = [] if app == "default" else ["--app", app]
+        if any(one.row["app"] == app and one.row["release"] != release for one in beside):
+            words += ["--release", release]
+        is_own = self.row["live_release"] == release
         how = "Roll the release back" if is_own else "Undo what brought the loss"
-        return f"{how}, which closes its alarm."
+        text = f"{how}, which closes its alarm. Or accept the loss:"
+        return Step(text, advice.command("acknowledge", "product_accepted", *words))
 
     def title(self, quote: Quote = str) -> str:
         row = self.row
@@ -46,11 +52,10 @@ class ReleaseAlarm:
         if row["live_release"] != row["release"]:
             live, lost = quote(row["live_release"]), quote(row["release"])
             what = f"the live release {live} has not won back what {lost} lost{where}"
-        return (
-            f"Alarm: {what}. {first} from "
-            f"{percent(row['previous_rate'])} to {percent(row['observed_rate'])}. "
-            f"{quoted_headline(row, quote)}"
-        )
+        rates = f"{first} from {percent(row['previous_rate'])} to {percent(row['observed_rate'])}. "
+        # A kinder judge or easier questions can hide a loss from the rates.
+        is_visible = row["observed_rate"] < row["previous_rate"]
+        return f"Alarm: {what}. {rates if is_visible else ''}{quoted_headline(row, quote)}"
 
 
 def open_alarms(reader: Reader) -> list[ReleaseAlarm]:

@@ -61,7 +61,8 @@ def notes(compared: Compared, name: Quote = str, sentences: Quote = str) -> Iter
     is_ranked, scores = len(compared.candidates) > 1, [s for s in compared.splits if not s.unit]
     legend = []
     if len(tested := [split.row for split in scores if split.row["shared_lower"] is not None]) > 1:
-        legend.append(f"Shifts are in points, and the {len(tested)} intervals hold at once.")
+        whose = "each app's" if len({row["app"] for row in tested}) > 1 else f"the {len(tested)}"
+        legend.append(f"Shifts are in points, and {whose} intervals hold at once.")
         if any(row["human_shift"] is not None for row in tested):
             legend.append("So do people's.")
     if is_ranked and tested:
@@ -84,6 +85,13 @@ def notes(compared: Compared, name: Quote = str, sentences: Quote = str) -> Iter
     yield from map(sentences, compared.notes[:SHOWN_NOTES])
 
 
+def _has_flips(step: Row) -> bool:
+    """Those of test cases. A replay's are in the report and in replay_flips."""
+    has_cases = step["shared_case_count"] and step["evidence"] != "replay"
+    flip_count = step["broken_count"] + step["fixed_count"]
+    return step["metric"] == "pass_rate" and bool(has_cases or flip_count)
+
+
 def _step_table(compared: Compared, quote: Quote) -> Table:
     """A column that would say nothing is left out."""
     splits = compared.ranking[:SHOWN_STEPS]
@@ -103,17 +111,15 @@ def _step_table(compared: Compared, quote: Quote) -> Table:
             "" if s.has_few_shared_cases else s.bounds("shared")
         ),
         "people": _by_people,
-        "broke": lambda s: count(s.row["broken_count"]) if s.row["metric"] == "pass_rate" else "",
-        "fixed": lambda s: count(s.row["fixed_count"]) if s.row["metric"] == "pass_rate" else "",
+        "broke": lambda s: count(s.row["broken_count"]) if _has_flips(s.row) else "",
+        "fixed": lambda s: count(s.row["fixed_count"]) if _has_flips(s.row) else "",
         "finding": label,
     }
     if len(compared.candidates) == 1:
         del columns["candidate"]
     if all(row["human_shift"] is None for row in rows):
         del columns["people"]
-    if not any(
-        row["shared_case_count"] or row["broken_count"] + row["fixed_count"] for row in rows
-    ):
+    if not any(map(_has_flips, rows)):
         del columns["broke"], columns["fixed"]
     return [list(columns), *([cell(split) for cell in columns.values()] for split in splits)]
 

@@ -67,6 +67,8 @@ def release(
 def acknowledge(
     reason: str,
     *,
+    app: str | None = None,
+    release: str | None = None,
     anchor_set: str | None = None,
     rubric: str | None = None,
     segment: Names = (),
@@ -78,8 +80,8 @@ def acknowledge(
     """Closes a folder's open alarms that `reason` is about. A later config keeps them closed."""
     if reason not in acknowledging.REASONS:
         raise BadInput(f"The reason is {reason}. Give one of {', '.join(acknowledging.REASONS)}.")
-    wanted = {"anchor_set": several(anchor_set or ()), "rubric": several(rubric or ())}
-    wanted["segment"] = several(segment)
+    given = {"app": app, "release": release, "anchor_set": anchor_set, "rubric": rubric}
+    wanted = {key: several(name or ()) for key, name in (given | {"segment": segment}).items()}
     found = status(dir, **dbt)
     rows = [
         row

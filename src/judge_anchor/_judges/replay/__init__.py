@@ -37,6 +37,7 @@ def replay(
         rows = inputs_to_replay(warehouse, sets, again, release)
     if not rows:
         return [], NOTHING
+    _refuse_several_apps(rows, sets)
     scoring = _judges(workspace, rows, judge)
     with contextlib.ExitStack() as journals:
         asking = journals.enter_context(_open(workspace, product.name, rows, release))
@@ -67,6 +68,16 @@ def replay(
     caller.listener.say("Updating the marts.")
     project.build()
     return answers, ""
+
+
+def _refuse_several_apps(rows: list[Row], sets: Sequence[str]) -> None:
+    """One app's product would answer another's questions, and be taken for that app's."""
+    by_set = dict(sorted({(row["anchor_set"], row["app"]) for row in rows}))
+    if not sets and len(set(by_set.values())) > 1:
+        choices = ", ".join(f"{name} for {app}" for name, app in by_set.items())
+        raise BadInput(
+            f"Which app does this product answer for? Name its set with --anchor-set: {choices}."
+        )
 
 
 def _judges(workspace: Workspace, rows: list[Row], named: str | None) -> dict[str, list[Row]]:

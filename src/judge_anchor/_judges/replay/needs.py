@@ -56,6 +56,7 @@ def inputs_to_replay(
     for row in rows:
         need = chosen[row["anchor_set"]]
         row |= {
+            "app": need["app"],
             "label": need["label"],
             "release": live[need["app"]] or (need["label"] if need["basis"] == "release" else None),
         }

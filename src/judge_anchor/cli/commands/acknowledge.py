@@ -9,6 +9,8 @@ from judge_anchor.cli.commands import with_location
 
 @click.command()
 @click.argument("reason", type=click.Choice(REASONS))
+@click.option("--app", metavar="NAME", help="Only this app's alarms.")
+@click.option("--release", metavar="NAME", help="Only the alarms of this live release.")
 @click.option("--anchor-set", metavar="NAME", help="Only this set's alarms.")
 @click.option("--rubric", metavar="NAME", help="Only this rubric's.")
 @click.option("--segment", multiple=True, metavar="NAME", help="Only this segment's. Repeatable.")

@@ -12,6 +12,7 @@ from harness.user_project import run_command
 from scipy import optimize, stats
 
 from judge_anchor import BadInput
+from judge_anchor._judges.replay import _refuse_several_apps
 
 START = pd.Timestamp("2026-01-01 12:00")
 AS_OF = "2026-02-20"
@@ -133,6 +134,32 @@ def stories():
         yield story(app, served("r1", range(days[0].start), 0.8), *new)
     alone = served("r1", range(40), 0.8), served("r2", range(20, 40), 0.8)
     yield story("alone", *alone, served("r2", range(40, 50), 0.4))
+    canary = served("r1", range(40), 0.8), served("collapse r2", range(20, 40), 0.8)
+    rows = story("collapse", *canary, served("collapse r2", range(40, 50), 0.4))
+    yield from (rows, replayed(rows[rows.day < 20], 49, 0.4))
+    # r2 is as good as r1 when it is replayed, and then breaks.
+    breaking = (
+        served("r1", [18, 19], 0.8),
+        served("r2", [20, 21], 0.8),
+        served("r2", later[2:], 0.5),
+    )
+    for app, replays in {"outlived": {21: 0.8}, "replayed anew": {21: 0.8, 55: 0.5}}.items():
+        yield (rows := story(app, *breaking))
+        for day, rate in replays.items():
+            again = replayed(rows[rows.release == "r1"], day, rate)
+            yield again.assign(output_id=f"{day} " + again.output_id)
+    europe = [("r1", range(10), 0.65), ("r2", range(10, 35), 0.9), ("r3", range(35, 50), 0.65)]
+    regions = [served(*one, segment="eu") for one in europe]
+    yield story("regions", *regions, served("r1", range(50), 0.7, 200, "us"))
+    old = [served("r1", january, 0.8, segment=name) for name in ("faq", "billing")]
+    new = [served("r2", later, rate, segment=s) for s, rate in {"faq": 0.8, "pay": 0.4}.items()]
+    yield story("renamed", *old, *new)
+    arms = [served(name, later, rate) for name, rate in {"r2": 0.5, "r3": 0.85}.items()]
+    yield story("arms", served("r1", range(50), 0.8), *arms)
+    few = served("r1", range(30, 50), 0.8, 300), served("r2", range(30, 50), 0.5, 12)
+    yield story("cut back", served("r1", january, 0.8), served("r2", range(20, 30), 0.5), *few)
+    worse = served("worsened r2", range(20, 40), 0.6), served("worsened r2", range(40, 50), 0.2)
+    yield story("worsened", served("r1", range(50), 0.8), *worse)
 
     random = np.random.default_rng(1)
     talks = story("talks", *(served(name, range(6), 0, 40) for name in ("r1", "r2")))
@@ -199,9 +226,10 @@ def project(new_project, rows):
                 "size": "all",
             },
         ],
-        randomised_releases=["declared r2", "uneven r2", "crossed r2", "FiD-KD"],
+        randomised_releases=["declared r2", "uneven r2", "crossed r2", "collapse r2", "FiD-KD"],
         acknowledgements=[
             {"release": "accepted r2", "reason": "product_accepted", "at": AS_OF},
+            {"release": "worsened r2", "reason": "product_accepted", "at": "2026-02-10"},
             *(
                 {"release": f"{app} r2", "reason": "product_fixed", "at": "2026-02-10"}
                 for app in ("fixed", "unfixed")
@@ -237,6 +265,12 @@ def steps(project):
         ("holiday", "segments", 0, 0, "no_change", "pass"),
         ("smoke", "segments", 0, 0, "no_change", "pass"),
         ("segments", "replay", 0, 0, "no_change", "fail"),
+        ("alone", "same_days", 0, 0, "no_change", "undecided"),
+        ("collapse", "replay", 0, -0.4, "worse", "fail"),
+        ("outlived", "segments", 0, -0.28, "fell", "fail"),
+        ("replayed anew", "replay", 0, -0.3, "worse", "fail"),
+        ("regions", "segments", 0, -0.25, "fell", "fail"),
+        ("renamed", "segments", 0, 0, "no_change", "undecided"),
         ("leaning", "replay", 0, -1 / 30, "no_change", "pass"),
         ("settled", "replay", 0, -1 / 30, "worse", "fail"),
     ],
@@ -283,7 +317,7 @@ def test_a_replay_that_leans_with_the_traffic_is_asked_for_once_more(project):
 
 
 def test_the_headline_says_what_the_shared_days_do_not_speak_for(steps):
-    assert "With no release beside it, it has 40.0% on 1000 other" in steps.headline["alone"]
+    assert "Since the shared days its own scores have fallen by 40.0" in steps.headline["alone"]
 
 
 def test_a_segment_that_lost_is_in_the_headline(project, steps):
@@ -301,11 +335,13 @@ def test_only_a_live_release_that_lost_and_is_not_acknowledged_has_an_alarm(proj
     alarms = project.mart("release_alarms").set_index("app").segment.fillna("all")
     assert dict(alarms) == {
         **dict.fromkeys(["ramp", "handover", "stragglers", "late", "unfixed", "hotfix"], "all"),
+        **dict.fromkeys(["collapse", "outlived", "replayed anew", "regions", "arms"], "all"),
+        **dict.fromkeys(["cut back", "worsened"], "all"),
         "takeover": "b",
         "segments": "shipping",
     }
     said = project.command("status")
-    assert (said.returncode, said.stdout.count("the live release has lost")) == (1, 7)
+    assert (said.returncode, said.stdout.count("the live release has lost")) == (1, 14)
     assert "the live release r3 has not won back what r2 lost" in said.stdout
 
 
@@ -313,6 +349,31 @@ def test_compare_holds_a_live_release_against_its_base_and_can_be_told_of_a_spli
     assert project.command("compare", "--app", "third").stdout.startswith("r3 against r1: pass")
     said = project.command("compare", "--app", "ramp", "--randomised")
     assert (said.returncode, "The product got worse" in said.stdout) == (1, True)
+
+
+def test_plain_compare_takes_every_arm_and_the_beaten_one_is_no_contender(project):
+    done = project.command("compare", "--app", "arms", "--format", "json")
+    found = {s["release"]: s["is_contender"] for s in json.loads(done.stdout)["steps"]}
+    assert (done.returncode, found) == (1, {"r2": False, "r3": True})
+
+
+def test_compare_widens_no_interval_for_another_app(project, steps):
+    found = json.loads(project.command("compare", "--format", "json").stdout)["steps"]
+    [step] = (step for step in found if step["app"] == "handover")
+    assert step["headline"] == steps.headline["handover"]
+
+
+def test_a_fall_that_the_evidence_cannot_see_asks_for_a_replay(project):
+    asked = set(project.mart("replay_queue").app)
+    assert asked >= {"alone", "outlived", "renamed"}
+    assert not asked & {"collapse", "replayed anew"}
+    assert "judge-anchor replay" in project.command("compare", "--app", "alone").stdout
+
+
+def test_one_product_is_not_replayed_for_several_apps():
+    rows = [{"anchor_set": f"auto_{app}", "app": app} for app in ("chat", "search")]
+    with pytest.raises(BadInput, match="auto_chat for chat, auto_search for search"):
+        _refuse_several_apps(rows, sets=[])
 
 
 def test_an_open_interval_is_where_the_mixtures_likelihood_ratio_reaches_one_over_alpha(steps):

@@ -34,6 +34,11 @@ def test_an_empty_build_works_and_freezes_nothing(new_project):
     project = ledgers.history_project(new_project, "postgres")
     project.dbt("build", "--empty")
     assert ledgers.rows(project, SEALS) == []
+    project.dbt("run", *FREEZE, "+fct_judge_anchor__daily_sums")
+    project.dbt("run", "--empty")
+    for command in ("status", "compare"):
+        done = project.command(command)
+        assert (done.returncode, "as after dbt run --empty" in done.stderr) == (3, True)
 
 
 def test_slim_ci_reads_productions_anchors_and_freezes_nothing(new_project):

@@ -1,5 +1,6 @@
 """Single events in the life of a source, each an app, and the exceptions to keeping gone rows."""
 
+import pandas as pd
 import pytest
 from harness import ledgers
 from harness.scenario import JAN, Scenario, row, rows, verdicts
@@ -217,3 +218,15 @@ def test_views_on_the_marts_survive_runs_on_postgres(new_project):
     project.dbt("run", "--full-refresh", "--select", "+judge_anchor__attribution")
     assert list(project.sql("select * from chart").observed_rate) == [1]
     assert "100.0%" in project.mart("attribution").summary[0]
+
+
+def test_a_label_that_was_just_loaded_can_be_withdrawn_however_old_its_output(new_project):
+    s = Scenario()
+    s.app("labelled")
+    old, _ = (s.traffic(at, verdicts(2, 2)) for at in (JAN, DAYS[-1]))
+    labels = pd.DataFrame({"output_id": old, "rubric": "labelled", "score": [1, 1, 0, 0]})
+    project = new_project().load(**s.tables(), human_labels=labels)
+    project.build("+fct_judge_anchor__labels")
+    project.sql("delete from human_labels where score = 0")
+    project.build("+fct_judge_anchor__labels")
+    assert project.sql("select score from fct_judge_anchor__labels").score.tolist() == [1, 1]
