@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import duckdb
 
+from judge_anchor._backup import other_answers
 from judge_anchor._store.contents import OUTPUTS, Table
 from judge_anchor._store.editing.replacing import is_same_answer, unequal_answers
 
@@ -12,7 +13,7 @@ def add(db: duckdb.DuckDBPyConnection, saved: Mapping[Table, str]) -> None:
     """`saved` has the relation that holds each of the export's tables."""
     own, theirs = unequal_answers(db, OUTPUTS.name, saved[OUTPUTS])
     db.execute(f"""
-        create or replace temp table answered_otherwise as
+        create or replace table {other_answers.IDS} as
         select output_id from {own} as own inner join {theirs} as theirs using (output_id)
         group by output_id having not bool_or({is_same_answer("own", "theirs")})
     """)
@@ -35,7 +36,7 @@ def _add_missing(db: duckdb.DuckDBPyConnection, table: Table, rows: str) -> None
         db.execute(f'alter table {table.name} add column "{name}" text')
     filled = f"(from {rows} union all by name (from {table.name} limit 0))"
     identity = f"json_array({', '.join(table.identity)})"
-    is_same = "output_id is null or output_id not in (from answered_otherwise)"
+    is_same = f"output_id is null or output_id not in (from {other_answers.IDS})"
     db.execute(f"""
         create or replace temp table held as select {identity} as row_identity from {table.name};
 

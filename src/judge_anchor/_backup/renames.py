@@ -5,9 +5,9 @@ import shlex
 import duckdb
 
 from judge_anchor._read.formats.queries import quote
-from judge_anchor._store import contents
+from judge_anchor._store import contents, schema
 from judge_anchor._store.contents import FORMER_IDS, OUTPUTS, Table
-from judge_anchor._store.editing import release_edits
+from judge_anchor._store.editing import former_ids, release_edits
 from judge_anchor._store.state import State
 from judge_anchor.errors import BadInput
 
@@ -29,14 +29,34 @@ UNKNOWN_RENAMES = """
 Saved = dict[Table, str]
 
 
-def agree_on_names(db: duckdb.DuckDBPyConnection, saved: Saved, state: State) -> Saved:
+def agree_on_names(
+    db: duckdb.DuckDBPyConnection, saved: Saved, state: State, saved_state: State
+) -> Saved:
     """The later name holds. `saved` has the relation of each of the export's tables, and so has
     the result, under the folder's names."""
-    if FORMER_IDS not in saved:
-        return _follow_folder(db, saved)
-    _follow_export(db, saved, state)
-    _refuse_two_new_names(db, saved)
-    return _follow_folder(db, saved)
+    if FORMER_IDS in saved:
+        _follow_export(db, saved, state)
+        _refuse_two_new_names(db, saved)
+    return _follow_folder(db, saved, saved_state)
+
+
+def follow_in_ledgers(db: duckdb.DuckDBPyConnection, state: State, tables: dict[str, str]) -> None:
+    """Moves the export's ledgers, which lie in `tables`, to the ids and names that the folder has
+    by now."""
+    if not schema.has_table(db, RENAMED_SINCE):
+        return
+    names = dict(_names(db, f"from {RENAMED_SINCE}"))
+    schema.create_macros(db)
+    db.execute(f"""
+        create temp table renamed as select old_id, new_id from {RENAMED_SINCE};
+        drop table {RENAMED_SINCE};
+        create temp table claimed as
+        from {FORMER_IDS.name} where output_id in (select new_id from renamed)
+    """)
+    former_ids.follow(db, state.superseded_sets, tables)
+    for ledger in contents.FOLLOWING:
+        for column in ledger.releases:
+            db.execute(f"update {tables[ledger.name]} set {column} = {_named(column, names)}")
 
 
 def _follow_export(db: duckdb.DuckDBPyConnection, saved: Saved, state: State) -> None:
@@ -53,7 +73,7 @@ def _follow_export(db: duckdb.DuckDBPyConnection, saved: Saved, state: State) ->
         release_edits.rename(db, state, old, new)
 
 
-def _follow_folder(db: duckdb.DuckDBPyConnection, saved: Saved) -> Saved:
+def _follow_folder(db: duckdb.DuckDBPyConnection, saved: Saved, saved_state: State) -> Saved:
     renames = _unknown_renames(FORMER_IDS.name, OUTPUTS.name, saved[OUTPUTS])
     if not (names := dict(_names(db, renames))):
         return saved
@@ -62,13 +82,13 @@ def _follow_folder(db: duckdb.DuckDBPyConnection, saved: Saved) -> Saved:
         if (new,) in theirs and new not in names:
             raise _name_taken(f"the export's release {old} is called {new} in the folder", new)
     db.execute(f"create table {RENAMED_SINCE} as {renames}")
+    saved_state.rename_releases(names)
     followed = dict(saved)
     for table in saved.keys() & contents.ROWS:
         new_id = f"select min(new_id) from {RENAMED_SINCE} where old_id ="
         values = {column: f"coalesce(({new_id} {column}), {column})" for column in table.ids}
         for column in (*table.releases, *table.mentions):
-            cases = " ".join(f"when {quote(old)} then {quote(new)}" for old, new in names.items())
-            values[column] = f"case {column} {cases} else {column} end"
+            values[column] = _named(column, names)
         replaced = ", ".join(f"{value} as {column}" for column, value in values.items())
         followed[table] = f"(select * replace ({replaced}) from {saved[table]})"
     return followed
@@ -94,6 +114,11 @@ def _unknown_renames(ids: str, ahead: str, behind: str, behind_ids: str | None =
         known = f"""select output_id, other_id as known_as, created_at, release
             from {behind} inner join {behind_ids} using (output_id)"""
     return UNKNOWN_RENAMES.format(ids=ids, ahead=ahead, behind=behind, behind_ids=known)
+
+
+def _named(column: str, names: dict[str, str]) -> str:
+    cases = " ".join(f"when {quote(old)} then {quote(new)}" for old, new in names.items())
+    return f"case {column} {cases} else {column} end"
 
 
 def _names(db: duckdb.DuckDBPyConnection, renames: str) -> list[tuple[str, str]]:

@@ -8,7 +8,6 @@ from typing import Any, Literal
 
 from judge_anchor._backup import files, run_folder
 from judge_anchor._backup.files import Manifest
-from judge_anchor._engine.folder_build import build_again
 from judge_anchor._engine.opening import DEFAULT_DIR, find_folder
 from judge_anchor._engine.project import Project
 from judge_anchor._engine.warehouse import Warehouse, quoted
@@ -54,7 +53,6 @@ def restore_into(
         if not manifest.folder:
             run_folder.fill_from_history(draft, queries, manifest.format_version)
         run_folder.finish(draft)
-        build_again(draft)
     return sets, added_count
 
 
@@ -63,6 +61,7 @@ def restore(
 ) -> tuple[list[RestoredSet], int]:
     """`draft` is the project's, where that is a folder of `run`."""
     manifest = files.read_manifest(folder)
+    digests = manifest.anchor_sets
     row_counts = {name: ledger.row_count for name, ledger in manifest.ledgers.items()}
     with project.warehouse() as warehouse:
         _refuse_unknown(manifest, warehouse)
@@ -76,9 +75,10 @@ def restore(
                 _load(warehouse, tables[name], ledger.columns, files.ledger_path(folder, name))
         if draft:
             project.close()
-            row_counts |= run_folder.follow_renames(draft, tables)
+            digests, counts = run_folder.fit_ledgers(draft, tables, digests)
+            row_counts |= counts
         finished = project.operation(
-            "_finish_restore", digests=manifest.anchor_sets, row_counts=row_counts, repair=repair
+            "_finish_restore", digests=digests, row_counts=row_counts, repair=repair
         )
     finally:
         with project.warehouse() as warehouse, warehouse.transaction():
@@ -86,10 +86,7 @@ def restore(
                 warehouse.query(f"drop table if exists {table}")
 
     done = json.loads(finished.printed[-1])
-    sets = [
-        RestoredSet(name, digest, **done["sets"][name])
-        for name, digest in manifest.anchor_sets.items()
-    ]
+    sets = [RestoredSet(name, digest, **done["sets"][name]) for name, digest in digests.items()]
     return sets, done["added_count"]
 
 

@@ -9,14 +9,15 @@ from typing import Any
 
 import yaml
 
-from judge_anchor._backup import batches, files, merging, renames
+from judge_anchor._backup import batches, files, merging, other_answers, renames
 from judge_anchor._backup.files import FolderCopy
+from judge_anchor._engine.folder_build import build_again
 from judge_anchor._engine.project import Project
 from judge_anchor._engine.warehouse import Warehouse, quoted
 from judge_anchor._read.config import PREFIX, entries
 from judge_anchor._store import contents, migrations, schema
 from judge_anchor._store.contents import Table
-from judge_anchor._store.editing import erasure, former_ids, release_edits
+from judge_anchor._store.editing import erasure, release_edits
 from judge_anchor._store.folder import PROJECT, SOURCES, STATE, Folder
 from judge_anchor._store.intake import score_labels
 from judge_anchor._store.state import State
@@ -58,38 +59,40 @@ def take_in(draft: Folder, export: Path, copy: FolderCopy | None) -> None:
             draft.write_settings({n: v for n, v in draft.read_settings().items() if n != TRUST})
         if copy:
             _check(export, copy)
+            draft.write_settings(draft.state.without_own_entries(draft.read_settings()))
+            theirs = State.of(yaml.safe_load(copy.files[STATE]))
             saved = {_table(name): _parquet(export, name) for name in copy.tables}
-            merging.add(db, renames.agree_on_names(db, saved, draft.state))
-            _add_files(draft, copy, is_empty)
+            saved = renames.agree_on_names(db, saved, draft.state, theirs)
+            own = other_answers.own_sets(db)
+            theirs.superseded_sets = [e for e in theirs.superseded_sets if e["name"] not in own]
+            merging.add(db, saved)
+            erasure.list_returned(db)
+            _add_files(draft, copy, theirs, is_empty)
     draft.write_macros(score_labels(draft.read_settings()))
 
 
-def follow_renames(draft: Folder, tables: dict[str, str]) -> dict[str, int]:
-    """Moves the export's ledgers, which lie in `tables`, to the ids that the folder has by now.
-    Gives the count of rows of any that this changed."""
+def fit_ledgers(
+    draft: Folder, tables: dict[str, str], digests: dict[str, str]
+) -> tuple[dict[str, str], dict[str, int]]:
+    """Fits the export's ledgers, which lie in `tables`, to what the folder holds. Gives its sets'
+    digests as they are then named, and the count of rows of the ledgers that may have lost some."""
     with schema.connect(draft.warehouse) as db:
-        if not schema.has_table(db, renames.RENAMED_SINCE):
-            return {}
-        schema.create_macros(db)
-        db.execute(f"""
-            create temp table renamed as select old_id, new_id from {renames.RENAMED_SINCE};
-            drop table {renames.RENAMED_SINCE};
-            create temp table claimed as
-            from {contents.FORMER_IDS.name} where output_id in (select new_id from renamed)
-        """)
-        former_ids.follow(db, draft.state.superseded_sets, tables)
-        erasures = contents.ERASURES.name
-        return {erasures: schema.count(db, f"select count(*) from {tables[erasures]}")}
+        renames.follow_in_ledgers(db, draft.state, tables)
+        digests = other_answers.set_aside(db, draft.state, tables, digests)
+        names = contents.ERASURES.name, contents.JUDGE_ANSWERS.name
+        return digests, {n: schema.count(db, f"select count(*) from {tables[n]}") for n in names}
 
 
 def finish(draft: Folder) -> None:
-    """Either side may have brought text that the other had erased."""
+    """Builds the folder. Either side may have brought text that the other had erased."""
     # What another release may have written is checked in full, as in an upgrade.
     draft.state.package = None
     with schema.connect(draft.warehouse) as db:
         migrations.upgrade(db)
         erasure.blank_erased(db, score_labels(draft.read_settings()), draft.state.attributes)
         has_erasures = erasure.has_any(db)
+    build_again(draft)
+    # The marts' earlier rows may have held it too, so this comes last.
     if has_erasures:
         schema.rewrite(draft.warehouse)
 
@@ -107,6 +110,7 @@ def fill_from_history(draft: Folder, queries: dict[str, str], format_version: in
             """)
             saved[_table(name)] = f"saved_{name}"
         merging.add(db, saved)
+        db.execute(f"drop table {other_answers.IDS}")
         if format_version < 3:
             migrations.pair_restored(db, f"load_id = {load_id}")
 
@@ -156,10 +160,9 @@ def _check(export: Path, copy: FolderCopy) -> None:
         files.verify(_table_file(export, name), checksum)
 
 
-def _add_files(draft: Folder, copy: FolderCopy, is_empty: bool) -> None:
+def _add_files(draft: Folder, copy: FolderCopy, state: State, is_empty: bool) -> None:
     """Settings and files that the folder has are the user's later word, and stay."""
-    remembered, project = (yaml.safe_load(copy.files[name]) for name in (STATE, PROJECT))
-    state = State.of(remembered)
+    project = yaml.safe_load(copy.files[PROJECT])
     if is_empty:
         draft.state = state
     else:

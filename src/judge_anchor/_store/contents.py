@@ -91,15 +91,16 @@ ERASURES = Table(_ledger("erasures"), ids=("output_id",))
 JUDGE_ANSWERS = Table(
     _ledger("judge_answers"), ids=("output_id",), texts=("raw_answer", "explanation")
 )
+REPLAY_ANSWERS = Table(
+    _ledger("replay_answers"),
+    ids=("replay_of",),
+    releases=("release",),
+    texts=("output_text", "failure"),
+)
 FOLLOWING = (
     ERASURES,
     JUDGE_ANSWERS,
-    Table(
-        _ledger("replay_answers"),
-        ids=("replay_of",),
-        releases=("release",),
-        texts=("output_text", "failure"),
-    ),
+    REPLAY_ANSWERS,
     Table(_ledger("anchor_explanations"), ids=("output_id",), texts=("explanation",)),
     Table(_ledger("anchor_attributes"), ids=("output_id",), texts=("attribute_value",)),
 )

@@ -39,7 +39,7 @@ def take_in(
 ) -> Intake:
     """`edit` changes the stored rows or the state before any file is loaded, and says how."""
     state = dataclasses.replace(copy.deepcopy(folder.state), refusal=None)
-    settings = folder.read_settings()
+    settings = state.without_own_entries(folder.read_settings())
     if config:
         settings = declaring.with_config(settings, config, state)
     settings["anchor_sets"] = settings.get("anchor_sets") or []
@@ -55,6 +55,7 @@ def take_in(
         if edit:
             say(edit(db, state))
         loaded = _load(db, delivery, settings, state, say)
+        erasure.list_returned(db)
         has_erased_text = erasure.blank_erased(db, score_labels(settings), state.attributes)
         for name in superseding.supersede(state, superseding.stale_sets(db, first_load_id)):
             say(f"The anchor set {name} is retired: it holds outputs as they were before.")

@@ -1,7 +1,7 @@
 """What a folder remembers between runs, apart from its rows and its settings."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
@@ -74,18 +74,41 @@ class State:
     def has_rows(self) -> bool:
         return bool(self.first_day or self.has_preferences)
 
-    def rename_release(self, old: str, new: str) -> None:
+    def rename_releases(self, names: Mapping[str, str]) -> None:
+        """`names` has the new name of each old one."""
+
         def renamed(name: str) -> str:
-            return new if name == old else name
+            return names.get(name, name)
 
         self.loaded_releases = list(map(renamed, self.loaded_releases))
         self.randomised_releases = list(map(renamed, self.randomised_releases))
         self.last_loaded = self.last_loaded and renamed(self.last_loaded)
+        self.acknowledgements = [
+            entry | {"release": renamed(entry["release"])} if "release" in entry else entry
+            for entry in self.acknowledgements
+        ]
         earlier = {was: renamed(now) for was, now in self.renamed_releases.items()}
-        self.renamed_releases = earlier | {old: new}
+        self.renamed_releases = earlier | dict(names)
+
+    def forget_release(self, name: str) -> None:
+        self.randomised_releases = [one for one in self.randomised_releases if one != name]
+        self.acknowledgements = [e for e in self.acknowledgements if e.get("release") != name]
+
+    def without_own_entries(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """The settings less what each run adds to them from here, which may name a release."""
+        return settings | {
+            name: [entry for entry in settings[name] if entry not in getattr(self, name)]
+            for name in ("acknowledgements", "randomised_releases")
+            if isinstance(settings.get(name), list)
+        }
 
     def add_missing(self, other: Self) -> None:
         """Takes what only `other` remembers, as when an export joins a folder."""
+        # A release that only `other` has takes its place among the rest.
+        order = list(dict.fromkeys(other.loaded_releases + self.loaded_releases))
+        if order and order[-1] not in self.loaded_releases:
+            self.last_loaded = None
+        self.loaded_releases = order
         for name in (one.name for one in fields(self)):
             own, theirs = getattr(self, name), getattr(other, name)
             if isinstance(own, dict):

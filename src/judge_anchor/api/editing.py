@@ -55,7 +55,7 @@ def release(
 
     def edit(db: duckdb.DuckDBPyConnection, state: State) -> str:
         if action == "remove":
-            return release_edits.remove(db, *names)
+            return release_edits.remove(db, state, *names)
         return release_edits.rename(db, state, *names)
 
     said = _edit(folder, edit) if names else []
@@ -143,10 +143,15 @@ def restore(
 ) -> tuple[list[restoring.RestoredSet], int]:
     """Loads an export. Gives what became of each set, and how many rows were added. Where `dir` is
     no dbt project, it becomes a folder of `run`."""
+    from judge_anchor._judges.workspace import erase_from_journals
+
     with turn():
         sets, added_count = restoring.restore_into(
             path_of(folder), path_of(dir), repair, **dbt_options(**dbt)
         )
+    with opened(dir, **dbt) as project:
+        for warning in erase_from_journals(project):
+            listener.say(warning)
     refresh_report(dir)
     if added_count and not find_folder(path_of(dir)):
         listener.say("Run dbt run to rebuild the marts.")

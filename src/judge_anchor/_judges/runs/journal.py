@@ -4,7 +4,7 @@ import datetime as dt
 import json
 import sqlite3
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import astuple
 from pathlib import Path
 
@@ -20,6 +20,7 @@ TABLES = f"""
         run_id text, rubric text, output_id text, scored_at text, reply text,
         primary key (run_id, rubric, output_id)
     );
+    create table if not exists asked (output_id text primary key, text_hash text);
     pragma user_version = {FORMAT_VERSION};
 """
 
@@ -69,6 +70,13 @@ class Journal:
 
     def plan(self, calls: Iterable[Call]) -> None:
         self._write("insert or ignore into calls values (?, ?, ?, null, null)", map(astuple, calls))
+
+    def note_texts(self, hashes: Mapping[str, str]) -> None:
+        self._write("insert or replace into asked values (?, ?)", hashes.items())
+
+    def texts(self) -> dict[str, str]:
+        """The hash of what each output said when its calls were planned, where that was noted."""
+        return dict(self._db.execute("select * from asked"))
 
     def record(self, call: Call, scored_at: dt.datetime, reply: Reply) -> None:
         row = (scored_at.isoformat(), json.dumps(vars(reply)), *astuple(call))

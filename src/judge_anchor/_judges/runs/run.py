@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from judge_anchor._judges.calls import FAILURES, Anchor, Call, Reply
-from judge_anchor._judges.registry import Judge
+from judge_anchor._judges.registry import Judge, digest
 from judge_anchor._judges.replies import Reading, read_reply
 from judge_anchor._judges.runs.journal import Journal
 
@@ -40,6 +40,7 @@ class Run:
         self.id = self.journal.fact("run_id") or f"{self._now():%Y-%m-%d}-{secrets.token_hex(3)}"
         self.calls: dict[Call, Anchor] = {}
         self._include(self.journal.calls())
+        self._drop_replaced()
 
     def __enter__(self) -> Self:
         return self
@@ -60,6 +61,7 @@ class Run:
             self.judge.messages(anchor)
         self.journal.set_fact("run_id", self.id)
         self.journal.plan(self.calls)
+        self.journal.note_texts(self._text_hashes())
 
     def pending(self) -> dict[Call, Anchor]:
         replies = self.journal.replies()
@@ -109,6 +111,21 @@ class Run:
         for call in calls:
             if anchor := self._anchors.get((call.rubric, call.output_id)):
                 self.calls[call] = anchor
+
+    def _text_hashes(self) -> dict[str, str]:
+        return {
+            anchor.output_id: digest(anchor.input_text, anchor.output_text, anchor.judge_context)
+            for anchor in self.calls.values()
+        }
+
+    def _drop_replaced(self) -> None:
+        """A reply is about the text that the judge saw, and an id may have another by now."""
+        asked = self.journal.texts()
+        replaced = {key for key, now in self._text_hashes().items() if asked.get(key, now) != now}
+        self.journal.erase(replaced)
+        self.calls = {
+            call: one for call, one in self.calls.items() if call.output_id not in replaced
+        }
 
     def _now(self) -> dt.datetime:
         return self._as_of or dt.datetime.now(dt.UTC).replace(tzinfo=None)

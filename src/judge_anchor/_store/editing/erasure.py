@@ -8,7 +8,7 @@ import duckdb
 from judge_anchor._read.formats.queries import quote
 from judge_anchor._store import schema
 from judge_anchor._store.contents import ERASURES, FORMER_IDS, ITEMS, LEDGERS, OUTPUTS, ROWS
-from judge_anchor._store.editing.former_ids import COPY_ID, IN_SET
+from judge_anchor._store.editing.former_ids import COPY_ID, IN_SET, blank_items
 from judge_anchor.errors import BadInput
 
 VERDICTS = ("pass", "fail", "true", "false", "yes", "no")
@@ -41,10 +41,11 @@ def find(db: duckdb.DuckDBPyConnection, given: str, release: str | None) -> tupl
             "or the report spells it."
         )
     if len(ids) > 1 and not rows[0][1]:
+        how = "Give" if release else "Add --release NAME, or give"
         every = f"judge-anchor erase {shlex.join(ids[:MOST_IDS_SHOWN])} --reason REASON"
         raise BadInput(
             f"Nothing was erased: the id {given!r:.80} fits {len(ids):,} outputs. Which is meant? "
-            f"Add --release NAME, or give the full ids of those to erase: {every}"
+            f"{how} the full ids of those to erase: {every}"
         )
     return ids[0], ids[1:]
 
@@ -68,6 +69,25 @@ def _known(db: duckdb.DuckDBPyConnection) -> str:
         ) or output_id in (select output_id from {OUTPUTS.name})
         group by output_id
     """
+
+
+def list_returned(db: duckdb.DuckDBPyConnection) -> None:
+    """Where another release took a removed one's name, its erasures are only on record for its
+    sealed copies. Their hashes show when such an answer comes back."""
+    erased = f"select output_id from {ERASURES.name}"
+    if not has_any(db) or not db.execute(f"{erased} where output_id like '%{IN_SET}%'").fetchone():
+        return
+    db.execute(f"""
+        insert into {ERASURES.name}
+        select distinct on (other_id) erasures.* replace (other_id as output_id)
+        from (select output_id as other_id, anchor_set, field_hashes from {ITEMS.name})
+        anti join (from {FORMER_IDS.name} where output_id in ({erased}))
+            using (other_id, anchor_set)
+        inner join {ERASURES.name} as erasures on erasures.output_id = {COPY_ID}
+        inner join {OUTPUTS.name} as outputs on other_id = outputs.output_id
+        where other_id not in ({erased}) and contains(field_hashes, sha256('v:' || output_text))
+    """)
+    blank_items(db, ITEMS.name, erased)
 
 
 def blank_erased(

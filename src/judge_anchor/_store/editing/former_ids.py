@@ -94,9 +94,14 @@ def follow(
             """,
         )
     # An erasure holds for every set with its id, and so now for a removed release's copy too.
-    moved_erasures = f"select output_id from {erasures} intersect select new_id from renamed"
-    is_erased = f"output_id in ({moved_erasures})"
-    if schema.count(db, f"select count(*) from {items} where {is_erased}"):
+    blank_items(db, items, f"select output_id from {erasures} intersect select new_id from renamed")
+
+
+def blank_items(db: duckdb.DuckDBPyConnection, items: str, ids: str) -> None:
+    """An anchor that is listed as erased and has text would not match its seal."""
+    is_erased = f"output_id in ({ids})"
+    has_text = f"coalesce({', '.join(ITEMS.texts)}) is not null"
+    if schema.count(db, f"select count(*) from {items} where {is_erased} and {has_text}"):
         texts = ", ".join(f"if({is_erased}, null, {text}) as {text}" for text in ITEMS.texts)
         rewrite(db, items, f"select * replace ({texts}) from {items}")
 

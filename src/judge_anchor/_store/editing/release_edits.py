@@ -11,7 +11,7 @@ from judge_anchor._store.state import State
 from judge_anchor.errors import BadInput
 
 
-def remove(db: duckdb.DuckDBPyConnection, release: str) -> str:
+def remove(db: duckdb.DuckDBPyConnection, state: State, release: str) -> str:
     _require(db, release)
     own = f"select output_id from {OUTPUTS.name} where release = {quote(release)}"
     db.execute(f"""
@@ -20,6 +20,8 @@ def remove(db: duckdb.DuckDBPyConnection, release: str) -> str:
         where release = {quote(release)} or replay_of in ({own})
     """)
     said = replacing.drop(db, schema.next_load_id(db))
+    replacing.drop_replays(db, release)
+    state.forget_release(release)
     pairs = f"{PREFERENCES.name} where {_is_of(PREFERENCES, release)}"
     if verdicts := schema.count(db, f"delete from {pairs}"):
         said += f", and {verdicts:,} pairwise verdicts"
@@ -48,7 +50,7 @@ def rename(db: duckdb.DuckDBPyConnection, state: State, old: str, new: str) -> s
         for ledger in (one for one in FOLLOWING if one.releases and one.name in ledgers):
             names = ", ".join(f"{_renamed(c, old, new)} as {c}" for c in ledger.releases)
             former_ids.rewrite(db, ledger.name, f"select * replace ({names}) from {ledger.name}")
-    state.rename_release(old, new)
+    state.rename_releases({old: new})
     return f"Renamed {old} to {new}, with its {count:,} outputs."
 
 

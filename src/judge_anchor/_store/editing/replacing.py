@@ -7,7 +7,15 @@ import duckdb
 
 from judge_anchor._read.formats.queries import quote
 from judge_anchor._store import schema
-from judge_anchor._store.contents import LABELS, OUTPUTS, ROWS, SCORES
+from judge_anchor._store.contents import (
+    JUDGE_ANSWERS,
+    LABELS,
+    OUTPUTS,
+    REPLAY_ANSWERS,
+    ROWS,
+    SCORES,
+)
+from judge_anchor._store.editing import former_ids
 from judge_anchor._store.loading.texts import text_hash
 
 
@@ -46,6 +54,31 @@ def drop_replaced(
     for (release,) in db.execute("select distinct release from replaced order by 1").fetchall():
         ids = f"select output_id from replaced where release = {quote(release)}"
         yield f"Replaced {_replace(db, ids, new, load_id)} that {release} had before."
+        if _is_another_product(db, release, load_id):
+            stored = f"replay_of is not null and release = {quote(release)}"
+            db.execute(f"""
+                create or replace temp table dropped as
+                select output_id, false as is_unchanged from {OUTPUTS.name} where {stored}
+            """)
+            drop(db, load_id)
+            drop_replays(db, release)
+
+
+def _is_another_product(db: duckdb.DuckDBPyConnection, release: str, load_id: int) -> bool:
+    """Whether most of the release's earlier answers were just dropped for good."""
+    kept = f"release = {quote(release)} and replay_of is null and load_id < {load_id}"
+    query = f"""select count_if(not is_unchanged) > count_if(is_unchanged)
+        + (select count(*) from {OUTPUTS.name} where {kept}) from dropped"""
+    return bool(schema.count(db, query))
+
+
+def drop_replays(db: duckdb.DuckDBPyConnection, release: str) -> None:
+    """What `replay` stored of a release must not speak for the next one of that name."""
+    if not schema.has_table(db, REPLAY_ANSWERS.name):
+        return
+    ids = f"select output_id from {REPLAY_ANSWERS.name} where release = {quote(release)}"
+    for ledger in (JUDGE_ANSWERS.name, REPLAY_ANSWERS.name) if db.execute(ids).fetchone() else ():
+        former_ids.rewrite(db, ledger, f"from {ledger} where output_id not in ({ids})")
 
 
 def drop_overwritten(db: duckdb.DuckDBPyConnection, new: str, load_id: int) -> Iterator[str]:
