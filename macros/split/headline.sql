@@ -175,6 +175,10 @@
         when unit is not null or part <> '' or coalesce(side_by_side_loss, later_fall) is not null or new_share > 0.2 then null
         {%- for name, other in [('judge', 'mix'), ('mix', 'judge')] %}
         {%- set shift = name ~ '_shift' %}
+        {%- if name == 'mix' %}
+        {#- The questions are the same, and some have no score. #}
+        when evidence = 'same_cases' and new_case_count = 0 and abs(mix_shift) > abs(judge_shift) then null
+        {%- endif %}
         {%- set own, whole = judge_anchor._whole_points(shift), judge_anchor._whole_points('total_shift') %}
         when abs({{ shift }}) > 0.01 and {{ shift }}_lower * {{ shift }}_upper > 0 and (
             abs({{ shift }}) >= abs({{ other }}_shift) or not coalesce({{ other }}_shift_lower * {{ other }}_shift_upper > 0, false)

@@ -50,7 +50,7 @@ def ask(sheets: Sequence[Sheet], has_earlier_rows: bool) -> Iterator[Question]:
     looks = "look like scores" if asked[1:] else "looks like a score"
     text = f"{listed(asked)} {looks}" + (f" beside {listed(read)}." if read else ".")
     text += f" Is {'each' if asked[1:] else 'it'} a rubric? To leave one out, add --column "
-    text += f"ignore={asked[0]}, and no --scale for it."
+    text += f"{shlex.quote(f'ignore={asked[0]}')}, and no --scale for it."
     if not all(own.may_be_score or own.tick for own in (contents_of(candidates[n]) for n in asked)):
         options = " ".join(f"--column {shlex.quote(f'score={n}')}" for n in columns["score"])
         text += f" To read {'them' if asked[1:] else 'it'}, add {options}."

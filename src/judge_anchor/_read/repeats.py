@@ -69,6 +69,12 @@ def refuse_unexplained(db: duckdb.DuckDBPyConnection, sheet: Sheet, is_one_relea
     """).fetchall()
     if positions := sorted((n for (n,) in found), key=layout.header.__getitem__):
         name, *others = (layout.header[n].strip() for n in positions)
+        if ids := _restarting_ids(sheet, positions[0]):
+            text = (
+                f"The ids in {ids} come again with other questions, and the column {name[:100]} "
+                "tells them apart. Is each question a test case of its own?"
+            )
+            raise Unsettled(Question(text, {"columns": {"ignore": [ids], "segment": [name]}}))
         ours = _likely_use(sheet, positions[0], is_one_release)
         also = f" (so does {', '.join(others)[:200]})" if others else ""
         uses = [use for use in ("release", "rubric", "judge_version", "epoch") if use != ours]
@@ -78,6 +84,17 @@ def refuse_unexplained(db: duckdb.DuckDBPyConnection, sheet: Sheet, is_one_relea
             f"{', '.join(f'--column {use}={name[:100]}' for use in uses)}. An epoch is a repeat."
         )
         raise Unsettled(Question(text, {"columns": {ours: [name]}}))
+
+
+def _restarting_ids(sheet: Sheet, position: int) -> str | None:
+    """The column of ids, where they start again for each value at `position`."""
+    fields, cells = sheet.layout.fields, sheet.sample.cells
+    if not {"output_id", "input_text"} <= fields.keys() or "segment" in fields:
+        return None
+    inputs = cells(fields["input_text"])
+    has_own_inputs = len(set(inputs)) >= 1.5 * len(set(cells(fields["output_id"])))
+    is_unshared = len(set(zip(inputs, cells([Field(position)]), strict=True))) == len(set(inputs))
+    return sheet.layout.name(fields["output_id"]) if has_own_inputs and is_unshared else None
 
 
 def _likely_use(sheet: Sheet, position: int, is_one_release: bool) -> str:

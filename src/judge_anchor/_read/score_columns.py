@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from judge_anchor._read import verdicts
 from judge_anchor._read.inputs import LABELS, RESULTS, SCORES, Field, find_fields, folded, words_of
 from judge_anchor._read.layout import ANSWER_ENDINGS, Memory, listed, recognise_score
 from judge_anchor._read.samples import Contents
@@ -28,7 +29,9 @@ COUNTING = "n num number count unnamed max min"
 MERITS = "score pass passed correct failed wrong quality accuracy"
 NO_METRIC = {*f"{OTHER_THINGS} {AMOUNTS} {NOT_THE_JUDGES} error errors label".split()}
 PREDICATE = re.compile(r"(is|has|no|on|in|within|under|match\w*|correct|valid|right|follows?) ")
-OF_THE_CALL = re.compile(r"\b(cached|cache hit|flaky|model|provider|(finish|stop) reason)$")
+DELIVERY = "cached?|cache hit|retry|retried|stream(ed|ing)?"
+HOW_IT_WAS_MADE = re.compile(rf"\b({DELIVERY})$")
+OF_THE_CALL = re.compile(rf"\b({DELIVERY}|flaky|model|provider|(finish|stop) reason)$")
 FEW_WORDS = 6
 # MLflow's table has these two columns for each metric that a judge scores, from 1 to 5.
 MLFLOW_METRIC = re.compile(r".+/v\d+/score")
@@ -122,6 +125,8 @@ def _wide(sheet: Sheet, known: set[str], is_ragas: bool) -> None:
 def _may_be_metric(name: str, is_ragas: bool = False) -> bool:
     """Whether it is read without a question. Ragas names some metrics for its references."""
     words = words_of(name)
+    if HOW_IT_WAS_MADE.search(words):
+        return False
     words = re.sub(r"\breference | reference\b", " ", words) if is_ragas else words
     return "score" in words or NO_METRIC.isdisjoint(words.split())
 
@@ -135,7 +140,7 @@ def may_hold_verdict(name: str, contents: Contents) -> bool:
         is_short = 0 < len(contents.counts) <= 10 and max(map(len, contents.counts)) <= 30
         is_numeric = contents.share(contents.numbers) > 0.5 and not contents.is_numbering
         return contents.may_be_score or is_numeric or is_short
-    if words[-1] in ("cached", "flaky"):
+    if words[-1] == "flaky" or HOW_IT_WAS_MADE.search(" ".join(words)):
         return False
     if not contents.may_be_score and not contents.tick:
         return False
@@ -151,7 +156,14 @@ def may_hold_verdict(name: str, contents: Contents) -> bool:
     if words[-1] in ("length", "time") and contents.numbers.keys() <= {*"12345"}:
         return True
     is_other = words[-1] in OTHER_THINGS.split() or bool(firsts & {*COUNTING.split()})
-    return not is_other or bool(set(words) & {*MERITS.split()})
+    return not is_other or bool(set(words) & {*MERITS.split()}) or counts_faults(name)
+
+
+def counts_faults(name: str) -> bool:
+    """As num_factual_errors does. An answer passes with none."""
+    words = words_of(name).split() or [""]
+    is_count = words[0] in ("n", "num", "number", "count") or words[-1] == "count"
+    return is_count and verdicts.is_harm(name)
 
 
 def may_hide_verdict(name: str, contents: Contents) -> bool:

@@ -33,10 +33,11 @@ GRADES = {"a": 1, "b": 0.75, "c": 0.5, "d": 0.25, "e": 0, "f": 0}
 ENDINGS = (
     r"(?<!pass )(?<!pass or )fail|wrong|bad|poor|bug(s|gy)?|fault[sy]?|flaw\w*|issues?"
     r"|problem(s|atic)?|flagged|reject\w*|block(ed|er)|escalat\w*|miss(es|ed|ing)?|omit\w*"
-    r"|truncat\w*|time[ds]? ?outs?|needs \w+|(is|has) regressions?"
+    r"|truncat\w*|time[ds]? ?outs?|needs \w+( \w+)?|(missing|lacks|too) \w+|(is|has) regressions?"
 )
 FAILURE = re.compile(
     r"\b(harm(ed|ing)\b|err(ored|oneous)|mistak|fail(s|ing)\b|regressed|degrad|worse|broke|crash"
+    r"|evasive|made up|outdated|vague|repetitive"
     r"|misled|mismatch|complain(?!ts? \w)|(not |non ?|un|in|im|ir|dis)(ok|good|pass|correct|valid"
     r"|safe|success|accept|accura|relevan|help|ground|faithful|support|resol|solved|answer|complete"
     r"|appropriate|polite|honest|complian|satisf|clear|true|truth)"

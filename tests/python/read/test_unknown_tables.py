@@ -14,6 +14,7 @@ from harness.user_project import run_cli
 
 import judge_anchor
 from judge_anchor._read import numbers, verdicts
+from judge_anchor._read.formats import documents
 from judge_anchor._store.loading import output_ids, texts
 from judge_anchor.errors import BadInput, Unfinished, Unsettled
 
@@ -171,6 +172,61 @@ def test_a_total_under_ticks_is_left_out_and_a_last_case_is_not(loader):
     frames = (pd.concat([ticks, bare([last], id="Pass rate")]) for last in ("90%", "✅"))
     loader.compare(*frames, scales={"overall": ["✅:1,❌:0"]})
     assert loader.rows("outputs", "release, count(*)") == [("a", 40), ("b", 41)]
+
+
+@pytest.mark.parametrize(
+    ("top", "bottom", "answer"),
+    [
+        (0.83, 0.62, {"pass_at": {"overall": 0.8}}),
+        (4, 3, {"scales": {"overall": ["1..5"]}, "pass_at": {"overall": 4}}),
+    ],
+)
+def test_a_column_that_draws_the_line_elsewhere_gives_the_pass_mark(loader, top, bottom, answer):
+    scores = ([5 if top > 1 else top, *spelt(own, top, bottom)] for own in (GOOD, BAD))
+    frames = [answers("r", own, passed=[score >= top for score in own]) for own in scores]
+    assert asked(loader, *frames) == answer
+
+
+def test_a_column_that_draws_the_line_in_the_middle_gets_no_question(loader):
+    frames = (answers("r", spelt(own, 0.8, 0.2), passed=own) for own in (GOOD, BAD))
+    assert loader.compare(*frames).rates("overall") == pytest.approx({"a": 0.74, "b": 0.5})
+
+
+@pytest.mark.parametrize(
+    ("low", "high"), [((5, 2), (9, 3)), ((0.9, 0.1), (90, 10)), ((1, 0), (5, 1))]
+)
+def test_two_scales_get_no_command_that_would_read_them_as_one(loader, low, high):
+    frames = (answers("r", spelt(GOOD, *ends)) for ends in (low, high))
+    with pytest.raises(Unsettled, match="If the scale changed, so did the judge") as stop:
+        loader.compare(*frames)
+    assert stop.value.arguments == {}
+
+
+def test_a_count_of_faults_is_asked_about_and_passes_at_none(loader):
+    frames = (answers("r", STEADY, num_errors=spelt(own, 0, 2)) for own in (GOOD, BAD))
+    answer = asked(loader, *frames)
+    assert (answer["lower_is_better"], answer["pass_at"]) == (["num_errors"], {"num_errors": 0})
+
+
+def test_how_an_answer_was_delivered_is_no_rubric(loader):
+    frames = [
+        answers("r", STEADY, cache_hit=own, is_retry=own).rename(columns={"score": "correct"})
+        for own in (GOOD, BAD)
+    ]
+    assert loader.compare(*frames).rates("cache_hit") == {}
+
+
+def test_ids_that_start_again_in_each_category_merge_no_cases(loader):
+    table = pd.DataFrame({"id": [*range(10)] * 4, "category": sorted("abcd" * 10)})
+    frames = (
+        table.assign(question=table.index.map("Why {}?".format), score=s) for s in (GOOD, BAD)
+    )
+    assert asked(loader, *frames) == {"columns": {"ignore": ["id"], "segment": ["category"]}}
+
+
+def test_an_object_that_is_keyed_by_id_holds_rows():
+    document = {f"q{n}": {"answer": "Yes", "score": n % 2} for n in range(6)}
+    assert documents.rows_of(document, bool)[1] == {"id": "q1", "answer": "Yes", "score": 1}
 
 
 def test_plain_bystanders_get_no_question(loader):

@@ -58,9 +58,9 @@ def whole_text(path: Path, encoding: str) -> str:
 
 
 def rows_of(document: Row, describes_rows: Callable[[str], bool]) -> list[Row] | None:
-    """The rows of a DataFrame in any of pandas' forms, or of the one list of objects in the
-    document. They gain the values beside that list whose keys `describes_rows` picks. None where
-    the document holds no table, and so is one row."""
+    """The rows of a DataFrame in any of pandas' forms, of an object keyed by id, or of the one list
+    of objects in the document. Those gain the values beside that list whose keys `describes_rows`
+    picks. None where the document holds no table, and so is one row."""
     if (rows := _frame(document)) is not None:
         return rows
     members = dict(_members(document))
@@ -97,7 +97,15 @@ def _frame(document: Row) -> list[Row] | None:
             return values
         if all(key.isdigit() for key in values[0]):
             return [{name: column[key] for name, column in document.items()} for key in values[0]]
+    if all(_is_case(value, values) for value in values):
+        return [{"id": key} | row for key, row in document.items()]
     return None
+
+
+def _is_case(value: Any, values: list[Any]) -> bool:
+    """In an object that is keyed by id, there are more test cases than things to say of each."""
+    is_row = isinstance(value, dict) and len(value) < len(values) - 1
+    return is_row and bool(value.keys() & values[0].keys())
 
 
 def _members(document: Row, depth: int = 3) -> Iterator[tuple[str, Any]]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import duckdb
 
-from judge_anchor._read import accounts, opening, samples, score_columns
+from judge_anchor._read import accounts, opening, pass_marks, samples, score_columns
 from judge_anchor._read.delivery import Delivery
 from judge_anchor._read.inputs import (
     INPUTS,
@@ -131,6 +131,7 @@ def _load(db: duckdb.DuckDBPyConnection, delivery: Delivery, say: Say, memory: M
     if SCORES in appender.kinds:
         said = [{"name": name, **entry} for name, entry in loaded.rubrics.items()]
         questions += rubric_questions.ask(db, [*memory.entries, *said])
+        questions += pass_marks.ask(opened, [*memory.entries, *said])
         loaded.notes += rubric_questions.unreadable(db, [*memory.entries, *said], load_id)
     if questions:
         raise Unsettled(*questions)

@@ -13,6 +13,7 @@ import duckdb
 from judge_anchor._read import verdicts
 from judge_anchor._read.formats.queries import quote
 from judge_anchor._read.inputs import folded
+from judge_anchor._read.score_columns import counts_faults
 from judge_anchor._store.loading.dating import IS_LIVE
 from judge_anchor._store.loading.rubrics import DIRECTION, SCALE
 from judge_anchor.errors import Question
@@ -37,6 +38,7 @@ ANSWERS = READ.format(COUNTS)
 # show that from the second.
 TOO_OFTEN, OFTEN = 0.2, 0.02
 FEWEST_ANSWERS = 20
+SMALL_TOPS = (1, 5, 10)
 
 
 def ask(db: duckdb.DuckDBPyConnection, entries: Sequence[Entry]) -> Iterator[Question]:
@@ -69,7 +71,8 @@ def ask(db: duckdb.DuckDBPyConnection, entries: Sequence[Entry]) -> Iterator[Que
                     f"Is a high score for {rubric} good or bad? Its name suggests bad. If it is "
                     f"good, give --higher-is-better {rubric} instead of --lower-is-better."
                 )
-                yield Question(text, {"lower_is_better": [rubric]})
+                mark = {"pass_at": {rubric: 0}} if counts_faults(rubric) else {}
+                yield Question(text, {"lower_is_better": [rubric], **mark})
 
 
 def unreadable(db: duckdb.DuckDBPyConnection, entries: Sequence[Entry], load_id: int) -> list[str]:
@@ -129,6 +132,9 @@ def _scales(
         if judge in answers:
             answers[judge][word if number is None else number] += count
     off = {judge: found for judge, found in answers.items() if _is_off(found, len(judges) == 1)}
+    if two_scales := _two_scales(db, rubric, list(off)):
+        yield two_scales, False
+        return
     if _changes_scale(db, rubric, list(off)):
         return
     guesses = {judge: _likely_scale(found) for judge, found in off.items()}
@@ -155,6 +161,36 @@ def _is_off(answers: Counter[float | str], is_only_judge: bool) -> bool:
     words = [answer for answer in off if isinstance(answer, str)]
     has_steps = len(off & {2, 3, 4, 5}) > 1 or bool(verdicts.values_of(words))
     return share > OFTEN and has_steps and answers.total() >= FEWEST_ANSWERS
+
+
+def _two_scales(db: duckdb.DuckDBPyConnection, rubric: str, judges: list[str]) -> Question | None:
+    """Where one release of a judge reaches the top of a small scale, and another is well above
+    it. One scale for both would show a huge shift, so no command is offered."""
+    above = ", ".join(f"avg((number > {top})::int)" for top in SMALL_TOPS)
+    rows = db.execute(f"""
+        with releases as (
+            select judge, release, min(number) as bottom, max(number) as top,
+                [{above}] as shares_above, max(outputs.load_id) as load_id
+            from (select * exclude (load_id) from {READ.format("files.scores")})
+            inner join files.outputs as outputs using (output_id)
+            where rubric = {quote(rubric)} and judge in ({", ".join(map(quote, judges)) or "null"})
+            group by judge, release having count(number) >= {FEWEST_ANSWERS}
+        )
+
+        select low.release, ceil(low.top), high.release, high.top
+        from releases as low inner join releases as high using (judge)
+        where high.shares_above[list_position({list(SMALL_TOPS)}, ceil(low.top))] > {TOO_OFTEN}
+            and low.top > 0.5 and (low.top > 1 or low.bottom < 1 and low.load_id = high.load_id)
+        order by all limit 1
+    """).fetchall()
+    for low, low_top, high, high_top in rows:
+        return Question(
+            f"The scores for {rubric} reach {low_top:g} in {low}, and {high_top:g} in {high}. If "
+            "the scale changed, so did the judge: give each file a column judge_version with a "
+            f"name of its own, and have one judge score both. If it did not, give --scale {rubric}="
+            f"{0 if low_top == 1 else 1}..{_likely_ends([high_top])[1]}."
+        )
+    return None
 
 
 def _changes_scale(db: duckdb.DuckDBPyConnection, rubric: str, judges: list[str]) -> bool:
