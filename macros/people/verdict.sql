@@ -30,19 +30,19 @@
    `people`, a query of _peoples_shifts.
    Where people's shift is beyond noise it is the claim, and otherwise the judge's is. `is_overstated`
    says that the judge's favour is beyond noise, and in the direction of the judge's own shift.
-   A segment's claim is always the judge's. It `is_refuted` where its own labels show that the judge
+   A segment's claim is people's only where they show a loss. It `is_refuted` where its own labels show that the judge
    is harder on the later answers there, and show no loss themselves. #}
 {% macro _with_claims(splits, people) -%}
     select
         splits.*,
+        {%- set is_by_people = "(people.human_shift < -people.human_margin or (splits.part = '' and people.human_shift > people.human_margin))" %}
         {%- for column in judge_anchor._peoples_columns() + ['human_margin'] %}
-        case when splits.part = '' then people.{{ column }} end as {{ column }},
+        case when splits.part = '' or {{ is_by_people }} then people.{{ column }} end as {{ column }},
         {%- endfor %}
         {%- for end, sign in {'lower': '-', 'upper': '+'}.items() %}
-        case when splits.part = '' then {{ judge_anchor._clipped('people.human_shift ' ~ sign ~ ' people.human_margin', -1, 1) }} end
+        case when splits.part = '' or {{ is_by_people }} then {{ judge_anchor._clipped('people.human_shift ' ~ sign ~ ' people.human_margin', -1, 1) }} end
             as human_shared_{{ end }},
         {%- endfor %}
-        {%- set is_by_people = "splits.part = '' and abs(people.human_shift) > people.human_margin" %}
         coalesce({{ is_by_people }}, false) as is_by_people,
         case when {{ is_by_people }} then people.human_shift else product_shift end as claimed_shift,
         case when {{ is_by_people }} then people.human_margin else margin end as claimed_margin,

@@ -123,7 +123,8 @@
 
 {% macro _segment_sentence() -%}
     'In the segment "' || worst_part || '" ' || case when worst_is_about_product then 'the product got worse, by ' else 'scores fell by ' end
-    || {{ judge_anchor._one_decimal('worst_product_shift') }} || ' points ' || {{ judge_anchor._interval_text('worst_shared') }}
+    || {{ judge_anchor._one_decimal('worst_claimed_shift') }} || ' points ' || {{ judge_anchor._interval_text('worst_claimed') }}
+    || case when worst_is_by_people then {{ judge_anchor._quote_text(", by people's labels") }} else '' end
     || case when lost_segment_count > 1
         then ', and ' || {{ judge_anchor._counted_text('lost_segment_count - 1', 'other segment') }} || ' lost too.' else '.' end
 {%- endmacro %}
@@ -146,7 +147,7 @@
 
 
 {% macro _doubt_sentence() -%}
-    'In the segment "' || worst_part || '" the judge shows a loss of ' || {{ judge_anchor._one_decimal('worst_product_shift') }}
+    'In the segment "' || worst_part || '" the judge shows a loss of ' || {{ judge_anchor._one_decimal('worst_claimed_shift') }}
     || ' points, which the labels of that segment do not bear out' || case when doubted_segment_count > 1
         then ', and so in ' || {{ judge_anchor._counted_text('doubted_segment_count - 1', 'other segment') }} else '' end || '.'
 {%- endmacro %}

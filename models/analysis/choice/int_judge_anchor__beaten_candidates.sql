@@ -1,6 +1,7 @@
 -- One row per app, rubric, metric and candidate of judge-anchor compare that another candidate beats, on the test
 -- cases that both have under one judge, at a one-sided alpha / (candidates - 1). Cases of one cluster count as one.
--- Arms on live traffic share no cases, so there one is beaten by another whose interval lies wholly above its own.
+-- That does not count where people's labels show that the judge favours the rival. By their labels, and for arms on
+-- live traffic, which share no cases, one is beaten by another whose interval lies wholly above its own.
 -- A rival that lacks more of its cases than the gate allows does not beat it.
 {%- set pair = 'app, rubric, metric, label, rival' %}
 {%- set tail = judge_anchor._double_text(judge_anchor.setting('alpha')) ~ ' / greatest(candidate_count - 1, 1)' %}
@@ -47,17 +48,22 @@ rivals as (
     having case_count - sum(shared_count) <= {{ judge_anchor._double_text(judge_anchor._compared().max_missing) }} * case_count
 ),
 
-side_by_side as (
-    select * from {{ ref('judge_anchor', 'int_judge_anchor__splits') }}
-    where part = '' and is_side_by_side and unit is null
+findings as (
+    select * from {{ ref('judge_anchor', 'int_judge_anchor__findings') }}
+    where part = '' and unit is null
 )
 
-select app, rubric, metric, label
+select rivals.app, rivals.rubric, rivals.metric, rivals.label
 from rivals
-where {{ judge_anchor._paired_bound("'padded'", 'shift', 'mean_square', 'n', 0, '-(' ~ judge_anchor._normal_quantile(tail) ~ ')') }} > 0
+inner join findings as own on {{ judge_anchor._same_keys('rivals', 'own', ['app', 'rubric', 'metric', 'label']) }}
+inner join findings as other on {{ judge_anchor._same_keys('rivals', 'other', ['app', 'rubric', 'metric']) }} and rivals.rival = other.label
+where
+    {{ judge_anchor._paired_bound("'padded'", 'shift', 'mean_square', 'n', 0, '-(' ~ judge_anchor._normal_quantile(tail) ~ ')') }} > 0
+    and not coalesce(other.judge_favour_lower > 0 or own.judge_favour_upper < 0, false)
 union distinct
 select own.app, own.rubric, own.metric, own.label
-from side_by_side as own
-inner join side_by_side as other on {{ judge_anchor._same_keys('own', 'other', ['app', 'rubric', 'metric', 'previous_label']) }}
-inner join candidates on other.app = candidates.app and other.label = candidates.candidate
-where other.product_shift_lower > own.product_shift_upper
+from findings as own
+inner join findings as other on {{ judge_anchor._same_keys('own', 'other', ['app', 'rubric', 'metric']) }}
+where
+    other.claimed_lower > own.claimed_upper and (other.is_by_people or not coalesce(other.judge_favour_lower > 0, false))
+    and (own.is_by_people or other.is_by_people or (own.is_side_by_side and other.is_side_by_side))

@@ -1,7 +1,7 @@
 -- One row per comparison, metric and part: what its split may claim (`finding`), what the gate makes of that
 -- (`decision`), and the sentences that say so. Every mart and command shows these, and decides nothing itself.
 {%- set compared = judge_anchor._compared() %}
-{%- set family = "partition by splits.app, part = ''" ~ ('' if compared.pairs else ', kind, baseline_set, label') %}
+{%- set family = 'partition by ' ~ ('' if compared.pairs else 'app, kind, baseline_set, label, ') ~ "part = ''" %}
 {%- set whole = 'partition by comparison_id, metric' %}
 {%- set series = 'partition by app, rubric, metric, kind, baseline_set, part, is_lacking' %}
 {%- set tolerance = judge_anchor._double_text(compared.tolerance) %}
@@ -54,6 +54,8 @@ findings as (
         {{ judge_anchor._clipped('product_shift ' ~ sign ~ ' margin', 'least(product_shift, -unit_size)',
             'greatest(product_shift, unit_size)') }}
             as shared_{{ end }},
+        {{ judge_anchor._clipped('claimed_shift ' ~ sign ~ ' claimed_margin', 'least(claimed_shift, -1)', 'greatest(claimed_shift, 1)') }}
+            as claimed_{{ end }},
         {%- endfor %}
         case
             when baseline_rate is null and status <> 'tampered' then null
@@ -127,7 +129,7 @@ segment_losses as (
         *,
         part = '' and count(case when is_segment_loss then 1 end) over ({{ whole }}) > 0 as has_segment_loss,
         count(case when is_segment_loss then 1 end) over ({{ whole }}) as lost_segment_count
-        {%- for column in ['part', 'is_about_product', 'product_shift', 'shared_lower', 'shared_upper'] %},
+        {%- for column in ['part', 'is_about_product', 'is_by_people', 'claimed_shift', 'claimed_lower', 'claimed_upper'] %},
         first_value({{ column }}) {{ worst }} as worst_{{ column }}
         {%- endfor %}
     from (

@@ -17,7 +17,7 @@ intervals as (
         app, rubric, judge_version, release, against, case_count, missing_case_count, order_disagreement_rate, df,
         {{ judge_anchor._with_interval('win_rate', 'win_rate_variance', 't', 0) }},
         {{ judge_anchor._with_interval('position_bias', 'position_bias_variance', 't', -0.5, 0.5) }},
-        greatest(count(df) over (partition by app{{ ', release, against' if not compared.pairs }}), 1) as family_size
+        greatest(count(df) over ({{ 'partition by app, release, against' if not compared.pairs }}), 1) as family_size
     from ({{ judge_anchor._with_t('select * from estimates', judge_anchor._interval_tail()) }}) as with_t
 ),
 

@@ -292,7 +292,7 @@ def for_compared_files(
     are those that it was given."""
     found = []
     for step in steps:
-        if step["status"] not in ("needs_rescore", "needs_anchors"):
+        if step["status"] not in ("needs_rescore", "needs_anchors") or step["is_by_people"]:
             continue
         base, judge = step["previous_release"], step["judge_versions"]
         text = f"To settle it, have the judge {judge} score the answers of {base} too"

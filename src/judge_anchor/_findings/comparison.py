@@ -86,7 +86,7 @@ class Compared:
         subjects = list(dict.fromkeys(split.subject() for split in splits))
 
         def place(split: Split) -> tuple[int, bool, float]:
-            shift = split.row["product_shift"]
+            shift = split.row["human_shift" if split.row["is_by_people"] else "product_shift"]
             gain = (shift or 0) * (-1 if split.unit else 1)
             return subjects.index(split.subject()), shift is None, -gain
 

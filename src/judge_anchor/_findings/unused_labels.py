@@ -28,7 +28,7 @@ def in_folder(warehouse: Warehouse) -> list[str]:
     if not any(row["kind"] == "pair" for row in counts):
         return []
     steps = warehouse.query(f"""
-        select app, rubric, metric, human_shift,
+        select app, rubric, metric, human_shift, evidence,
             label as release, previous_label as previous_release
         from {warehouse.relation("judge_anchor__changes")}
         where basis = 'release' and is_lead order by app, rubric
@@ -77,9 +77,13 @@ def _reasons(counts: list[Row], steps: list[Row]) -> Iterator[str]:
             continue
         sampled = {row["release"] for row in own if row["kind"] != "override"}
         if not sampled:
-            reason = "they are overrides, which are no random sample"
+            reason = "they are overrides, or otherwise no random sample"
         elif len(sampled) == 1:
             reason = f"{min(set(sides) - sampled)} has none that count"
+        elif step["evidence"] in ("randomised", "same_days"):
+            reason = (
+                "too few are of the days on which both served. Raise labels_per_period for more"
+            )
         else:
             reason = "they are too few, or were picked for another comparison"
         yield (

@@ -61,8 +61,7 @@ def notes(compared: Compared, name: Quote = str, sentences: Quote = str) -> Iter
     is_ranked, scores = len(compared.candidates) > 1, [s for s in compared.splits if not s.unit]
     legend = []
     if len(tested := [split.row for split in scores if split.row["shared_lower"] is not None]) > 1:
-        whose = "each app's" if len({row["app"] for row in tested}) > 1 else f"the {len(tested)}"
-        legend.append(f"Shifts are in points, and {whose} intervals hold at once.")
+        legend.append(f"Shifts are in points, and the {len(tested)} intervals hold at once.")
         if any(row["human_shift"] is not None for row in tested):
             legend.append("So do people's.")
     if is_ranked and tested:

@@ -141,3 +141,8 @@ def config_for(config: File | Mapping[str, Any] | None, folder: Path) -> Config 
     if config is None:
         return None
     return read_config(config if isinstance(config, Mapping) else path_of(config), folder)
+
+
+def paths_among(labels: Data | None) -> list[Path]:
+    """Those that a command which we advise can name again."""
+    return [source for source in sources(labels, "labels") if isinstance(source, Path)]

@@ -23,6 +23,7 @@ from judge_anchor.api.arguments import (
     delivery_of,
     opened,
     path_of,
+    paths_among,
     sources,
     take_dbt_options,
     turn,
@@ -64,7 +65,7 @@ def compare(
             compared = comparing.compare(*asked, sides.base, allowed, app)
         evidence = read_evidence(sides.project, compared, sides.has_files) if report else None
     if sides.paths is not None:
-        reading = [*as_options({"app": app}), *sides.reading]
+        reading = [*as_options({"app": app, "labels": paths_among(labels)}), *sides.reading]
         typed: dict[str, Any] = {"tolerance": tolerance or None, "limits": limits}
         typed |= {"segment_tolerance": segment_tolerance, "randomised": randomised or None}
         typed["max_missing"] = None if max_missing == MAX_MISSING else max_missing

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from judge_anchor._findings import label_pairs, label_queue
+from judge_anchor._findings.options import as_options
 from judge_anchor._findings.reading import Reader, Selection
 from judge_anchor._render import label_page
 from judge_anchor._render.sheets import LabelSheet, check_request, write_sheet
-from judge_anchor.api.arguments import Data, File, path_of
+from judge_anchor.api.arguments import Data, File, path_of, paths_among
 from judge_anchor.api.sides import opened_sides
 from judge_anchor.errors import BadInput
 
@@ -39,6 +41,8 @@ def label(
     judge is closer to people. With `release` or `against`, it is the answers that settle that
     comparison, whose sides and further arguments are those of `compare`."""
     check_request(path_of(output), count)
+    if path_of(output).resolve() in map(Path.resolve, paths_among(labels)):
+        raise BadInput(f"{output} holds the labels so far. Give the new sheet another name.")
     is_comparing = release is not None or against is not None
     if is_comparing and anchors:
         raise BadInput("A sheet is for a release or for the judges. Give --against or --anchors.")
@@ -54,7 +58,8 @@ def label(
         else:
             queue = (label_queue.anchor_queue if anchors else label_queue.rate_queue)(project)
         if sides.has_files and all(isinstance(side, str | PathLike) for side in (release, against)):
-            compared = [str(release), "--against", str(against), *sides.reading]
+            earlier = as_options({"labels": paths_among(labels)})
+            compared = [str(release), "--against", str(against), *sides.reading, *earlier]
         settings = project.settings()
         with project.warehouse() as warehouse:
             reader = Reader(project, warehouse, settings, Selection())

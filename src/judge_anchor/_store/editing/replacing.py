@@ -15,7 +15,7 @@ from judge_anchor._store.contents import (
     ROWS,
     SCORES,
 )
-from judge_anchor._store.editing import former_ids
+from judge_anchor._store.editing import former_ids, selection
 from judge_anchor._store.loading.texts import text_hash
 
 
@@ -142,4 +142,6 @@ def _replace(db: duckdb.DuckDBPyConnection, ids: str, new: str, load_id: int) ->
         from {answers(stored)} as old left join {answers(new)} as new using (output_id)
         group by output_id
     """)
+    is_lost = "output_id in (select output_id from dropped where not is_unchanged)"
+    selection.mark_left_over(db, LABELS.name, is_lost)
     return drop(db, load_id)

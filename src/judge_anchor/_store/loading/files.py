@@ -15,6 +15,7 @@ from judge_anchor._read import accounts, opening, pass_marks, samples, score_col
 from judge_anchor._read.delivery import Delivery
 from judge_anchor._read.inputs import (
     INPUTS,
+    LABELS,
     OUTPUTS,
     PREFERENCES,
     RESULTS,
@@ -28,6 +29,7 @@ from judge_anchor._store.editing import corrections
 from judge_anchor._store.loading import (
     attributes,
     cases,
+    label_words,
     orphans,
     preferences,
     releases,
@@ -128,11 +130,13 @@ def _load(db: duckdb.DuckDBPyConnection, delivery: Delivery, say: Say, memory: M
             f"{listed(appender.dated_releases)}. For another order, load them one at a time."
         )
     questions = [_which_base(db, delivery, loaded)] if delivery.lacks_base else []
+    said = [{"name": name, **entry} for name, entry in loaded.rubrics.items()]
     if SCORES in appender.kinds:
-        said = [{"name": name, **entry} for name, entry in loaded.rubrics.items()]
         questions += rubric_questions.ask(db, [*memory.entries, *said])
         questions += pass_marks.ask(opened, [*memory.entries, *said])
         loaded.notes += rubric_questions.unreadable(db, [*memory.entries, *said], load_id)
+    if LABELS in appender.kinds:
+        questions += label_words.ask(db, [*memory.entries, *said], load_id)
     if questions:
         raise Unsettled(*questions)
     loaded.notes = list(dict.fromkeys(loaded.notes))

@@ -10,6 +10,7 @@ import duckdb
 from judge_anchor._read.inputs import OUTPUTS, SHEET_KEY
 from judge_anchor._read.sheet import Sheet
 from judge_anchor._store import schema
+from judge_anchor._store.editing import selection
 
 # A sheet shows no more of an answer than this.
 CHARACTERS = 32_000
@@ -53,11 +54,17 @@ def drop_outdated(db: duckdb.DuckDBPyConnection, sheet: Sheet) -> list[str]:
     }
     if not outdated:
         return []
-    db.execute("delete from incoming where rowid in (select unnest(?))", [list(outdated)])
+    is_outdated = f"rowid in (select unnest({list(outdated)}))"
+    left_over = selection.mark_left_over(db, "incoming", f"labels.{is_outdated}")
+    db.execute(f"delete from incoming where {is_outdated}")
+    rest = (
+        f" They are unlike the other {left_over:,} of their release, which are thus no random "
+        "sample, and count in no rate or shift."
+    )
     return [
         f"Warning: {len(outdated):,} label(s) in {sheet.source} were left out, because they are of "
-        f"other answers than their ids now have, such as {min(outdated.values())[:80]}. Write a "
-        "new sheet with judge-anchor label."
+        f"other answers than their ids now have, such as {min(outdated.values())[:80]}."
+        f"{rest if left_over else ''} Write a new sheet with judge-anchor label."
     ]
 
 

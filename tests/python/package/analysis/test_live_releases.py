@@ -357,12 +357,6 @@ def test_plain_compare_takes_every_arm_and_the_beaten_one_is_no_contender(projec
     assert (done.returncode, found) == (1, {"r2": False, "r3": True})
 
 
-def test_compare_widens_no_interval_for_another_app(project, steps):
-    found = json.loads(project.command("compare", "--format", "json").stdout)["steps"]
-    [step] = (step for step in found if step["app"] == "handover")
-    assert step["headline"] == steps.headline["handover"]
-
-
 def test_a_fall_that_the_evidence_cannot_see_asks_for_a_replay(project):
     asked = set(project.mart("replay_queue").app)
     assert asked >= {"alone", "outlived", "renamed"}

@@ -50,6 +50,9 @@ def story():
         (verdicts(80, 120), verdicts(20, 80) + verdicts(60, 40)),
         **halves,
     )
+    # The judge sees nothing. For people the first segment loses what the second gains.
+    first, second = verdicts(80, 20), verdicts(20, 80)
+    cases("unseen", (before, before), (first + second, second + first), **halves)
     cases("overrides", (low, high), (high, low), picked_as=("override", "override"))
     cases("other_sheets", (low, high), (high, low), picked_as=("pair1", "pair2"))
     cases("new_judge", (low, high), (high, low), judge_version=lambda f: f.release)
@@ -132,6 +135,7 @@ def changes(project):
         ("harsh", 0.2, "better", "undecided", 'segment "1" the judge shows a loss of 40.0'),
         ("hidden", 0.2, "better", "fail", 'In the segment "0" the product got worse, by 60.0'),
         ("offset", 0, "disputed", "fail", 'In the segment "0" the product got worse, by 60.0'),
+        ("unseen", 0, "no_change", "fail", ", by people's labels."),
         ("new_judge", -0.2, "worse", "fail", "got worse, by 20.0 points"),
         ("dropped", 40 / 150, "better", "undecided", "50 of the 200 earlier test cases"),
         ("repeats", 0.1, "better", "pass", "on 100 test cases"),
@@ -253,6 +257,54 @@ def test_labels_that_count_for_nothing_are_named_and_peoples_interval_is_one(tmp
     bounds = f"({100 * step['human_shared_lower']:.1f} to {100 * step['human_shared_upper']:.1f})"
     assert step["human_shared_lower"] < step["human_shift_lower"]
     assert bounds in step["headline"]
+
+
+def answered(release, judged, texts="an answer"):
+    rows = pd.DataFrame({"id": range(100), "release": release, "score": verdicts(*judged)})
+    return rows.assign(output=texts + f" of {release}")
+
+
+def labelled(rows, passes):
+    labels = rows.assign(output_id=rows.release + ":" + rows.id.astype(str))
+    return labels[["output_id"]].assign(score=(rows.id < passes) * 1, output_text=rows.output)
+
+
+def test_the_labels_that_outlast_a_rewrite_of_the_bad_answers_are_no_sample(tmp_path):
+    base, old = answered("r1", (70, 30)), answered("r2", (70, 30))
+    labels = pd.concat([labelled(base, 70), labelled(old, 45)])
+    new = old.assign(output=old.output.where(old.id < 45, "rewritten"), score=1)
+    found = judge_anchor.compare({"r2": new}, against={"r1": base}, labels=labels, dir=tmp_path)
+    assert found.steps[0]["human_shift"] is None
+    assert "unlike the other 45 of their release" in " ".join(found.notes)
+
+
+def test_the_candidate_that_people_reject_is_no_contender(tmp_path):
+    sides = {"base": (60, 60), "liked": (97, 35), "good": (70, 80)}
+    frames = {name: answered(name, (n, 100 - n)) for name, (n, _) in sides.items()}
+    labels = pd.concat(labelled(frames[name], n) for name, (_, n) in sides.items())
+    base = {"base": frames.pop("base")}
+    found = judge_anchor.compare(frames, against=base, labels=labels, dir=tmp_path)
+    ranked = [(split.later, split.row["is_contender"]) for split in found.ranking]
+    assert ranked == [("good", True), ("liked", False)]
+
+
+def test_labels_in_unknown_words_are_asked_about_and_a_second_round_keeps_the_first(
+    tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    frames = [answered("r1", (60, 40)), answered("r2", (80, 20))]
+    for frame in frames:
+        frame.to_csv(f"{frame.release[0]}.csv", index=False)
+    labels = pd.concat(labelled(frame[::4], 50) for frame in frames)
+    labels.assign(score=labels.score.map({0: "bad", 1: "good"})).to_csv("one.csv", index=False)
+    sides = {"release": "r2.csv", "against": "r1.csv", "labels": "one.csv"}
+    with pytest.raises(judge_anchor.Unsettled) as stop:
+        judge_anchor.label("two.csv", **sides)
+    assert stop.value.arguments == {"scales": {"overall": ["bad:0,good:1"]}}
+    sheet = judge_anchor.label("two.csv", **sides, **stop.value.arguments)
+    assert "--labels one.csv --labels two.csv" in sheet.text
+    with pytest.raises(judge_anchor.BadInput, match="holds the labels so far"):
+        judge_anchor.label("one.csv", **sides)
 
 
 def test_a_sheet_needs_one_candidate_a_common_rubric_and_labels_switched_on(tmp_path):
