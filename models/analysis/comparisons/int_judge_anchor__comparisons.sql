@@ -40,7 +40,9 @@ outputs as (
 
 -- A segment counts as far as the candidate took it over, so that a regional release is held against its region's.
 reaches as (
-    select app, release, segment, sum(row_count) / {{ judge_anchor._cast_as('sum(sum(row_count)) over (partition by app, segment)', 'double') }} as share
+    select
+        app, release, segment,
+        {{ judge_anchor.safe_ratio('sum(row_count)', 'sum(sum(row_count)) over (partition by app, segment)') }} as share
     from outputs
     group by app, release, segment
 ),
@@ -52,7 +54,8 @@ week_before as (
     from (
         select candidates.app, candidates.label, max(earlier.day_start) as last_day
         from releases as candidates
-        inner join (select distinct app, day_start from outputs) as earlier on candidates.app = earlier.app and earlier.day_start < {{ first_day }}
+        inner join (select distinct app, day_start from outputs) as earlier
+            on candidates.app = earlier.app and earlier.day_start < {{ first_day }}
         where not candidates.is_test_set and candidates.app in (
             select releases.app from releases
             where releases.has_many_days

@@ -16,7 +16,8 @@ with tests as (
         -- Scores fell where the evidence cannot see: after the shared days, or in segments that took the place of others.
         coalesce(
             (is_side_by_side and later_fall is not null)
-            or (is_live and evidence = 'segments' and new_share > 0.2 and unsupported_share > 0.2 and total_shift_upper < 0 and mix_shift < 0),
+            or (is_live and evidence = 'segments' and new_share > 0.2 and unsupported_share > 0.2
+                and total_shift_upper < 0 and mix_shift < 0),
             false
         ) as has_unseen_fall,
         greatest(case when unit is null then count(case when unit is null then product_shift_se end) over ({{ family }}) else 1 end, 1)

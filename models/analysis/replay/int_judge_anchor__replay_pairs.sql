@@ -42,9 +42,9 @@ candidates as (
         coalesce(nullif(replays.judge_version, 'unknown'), comparisons.only_version) as judge_version,
         replays.judge_version = 'unknown' as is_judge_unnamed,
         min(replays.created_at) over ({{ of_anchor }}) < max(replays.created_at) over ({{ of_anchor }}) as is_repeated,
-        replays.judge_version is distinct from comparisons.only_version as has_other_judge,
+        coalesce(replays.judge_version <> comparisons.only_version, true) as has_other_judge,
         -- A live release may have changed under its name, so only its newest replays count.
-        comparisons.is_live and replays.created_at
+        case when comparisons.is_live then replays.created_at end
         < {{ judge_anchor._time_plus('(max(replays.created_at) over (' ~ of_anchor ~ '))', -2, 'day') }} as is_outdated,
         case when not comparisons.is_live then greatest(
             {{ judge_anchor._start_of('day', 'replays.created_at') }}, {{ judge_anchor._time_plus('comparisons.span_end', -1, 'day') }}

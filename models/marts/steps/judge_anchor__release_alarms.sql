@@ -15,11 +15,15 @@ successors as (
         {{ judge_anchor._columns_of('lost', key) }},
         lost.step_number as lost_step_number,
         lost.product_shift as lost_shift,
-        {{ judge_anchor._columns_of('steps', ['step_number', 'previous_step_number', 'label', 'is_serving', 'finding', 'last_scored_at']) }},
-        coalesce(steps.product_shift, steps.total_shift, 0) as shift
-    from (select * from steps where {{ is_loss }} and not is_serving) as lost
-    inner join steps
-        on {{ judge_anchor._same_keys('lost', 'steps', ['app', 'rubric', 'metric', 'part']) }} and lost.step_number < steps.step_number
+        {{ judge_anchor._columns_of('later',
+            ['step_number', 'previous_step_number', 'label', 'is_serving', 'finding', 'last_scored_at']) }},
+        coalesce(later.product_shift, later.total_shift, 0) as shift
+    from (
+        select * from steps
+        where {{ is_loss }} and not is_serving
+    ) as lost
+    inner join steps as later
+        on {{ judge_anchor._same_keys('lost', 'later', ['app', 'rubric', 'metric', 'part']) }} and lost.step_number < later.step_number
 ),
 
 -- Those that build on it, with what is left of the loss. One that was rolled back is passed over by a later one's base.
