@@ -16,8 +16,8 @@ def imported(name: str, project_folder: Path) -> Any:
     sys.path[:] = folders + [path for path in sys.path if path not in folders]
     top = re.split("[.:]", name)[0]
     own = PathFinder.find_spec(top, folders)
-    loaded_from = getattr(sys.modules.get(top), "__file__", None)
-    if own and own.origin and loaded_from and realpath(loaded_from) != realpath(own.origin):
+    loaded_from = getattr(sys.modules.get(top), "__file__", None) or ""
+    if own and own.origin and realpath(loaded_from) != realpath(own.origin):
         for module in [each for each in sys.modules if each.split(".")[0] == top]:
             del sys.modules[module]
     return pkgutil.resolve_name(name)
