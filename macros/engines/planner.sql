@@ -15,6 +15,11 @@
 {%- endmacro %}
 
 
+{# Goes between a CTE's `as` and its query. Postgres would otherwise copy each of its expressions into every place
+   that reads the column, and take seconds to plan a long chain of them. #}
+{% macro _computed_once() -%} {{ 'materialized ' if target.type == 'postgres' }} {%- endmacro %}
+
+
 {# Helps the engine to find a history's newest rows and its retractions without reading it all.
    DuckDB and Spark keep the ranges of each block by themselves. #}
 {% macro _index_history(relation, time) -%}

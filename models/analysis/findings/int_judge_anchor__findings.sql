@@ -7,7 +7,7 @@
 {%- set tolerance = judge_anchor._double_text(compared.tolerance) %}
 {%- set segment_tolerance = judge_anchor._double_text(compared.segment_tolerance) %}
 -- The rubrics and metrics of one slice share alpha, and their segments share a fifth of it more. A measure has its own.
-with tests as (
+with tests as {{ judge_anchor._computed_once() }}(
     select
         splits.*,
         evidence in ('same_cases', 'randomised', 'replay') as is_about_product,
@@ -44,11 +44,11 @@ judged as (
 ),
 
 -- Where people's shift is beyond noise, it is the claim. Otherwise the judge's is.
-claims as (
+claims as {{ judge_anchor._computed_once() }}(
     {{ judge_anchor._with_claims('judged', judge_anchor._peoples_shifts('tests')) }}
 ),
 
-findings as (
+findings as {{ judge_anchor._computed_once() }}(
     select
         *,
         {%- for end, sign in {'lower': '-', 'upper': '+'}.items() %}
@@ -83,7 +83,7 @@ findings as (
 ),
 
 -- A loss that people's labels do not bear out is undecided. For a segment, only its own labels can say so.
-doubts as (
+doubts as {{ judge_anchor._computed_once() }}(
     select
         *,
         coalesce(case
@@ -94,7 +94,7 @@ doubts as (
 ),
 
 -- What the gate asks of each row.
-losses as (
+losses as {{ judge_anchor._computed_once() }}(
     select
         *,
         case
@@ -138,7 +138,7 @@ segment_losses as (
     ) as marked
 ),
 
-decisions as (
+decisions as {{ judge_anchor._computed_once() }}(
     select
         *,
         case when unit is null and finding in ('too_few', 'no_change') and not is_timing_in_doubt
@@ -164,7 +164,7 @@ decisions as (
     from ({{ judge_anchor._with_decision('select * from segment_losses') }}) as decided
 ),
 
-worded as (
+worded as {{ judge_anchor._computed_once() }}(
     select
         *,
         row_number() over ({{ series }} order by is_young asc, started_at desc, step_number desc) = 1 as is_lead,
