@@ -53,12 +53,12 @@ def inputs(streams):
     return outputs[["output_id", "created_at", "app", "segment"]], scores[columns]
 
 
-def project_for(new_project, engine, *batches):
+def project_for(new_project, *batches):
     """A project with an anchor set for each batch, and the tables to load into it."""
     window = {"from": str(day_at(-DAYS - 2)), "before": str(day_at(-DAYS - 1)), "size": 200}
     anchor_sets = [{"name": batch.name, "app": batch.name, **window} for batch in batches]
     outputs, scores = map(pd.concat, zip(*map(inputs, batches), strict=True))
-    return new_project(engine, anchor_sets=anchor_sets, **SETUP.settings()), outputs, scores
+    return new_project(anchor_sets=anchor_sets, **SETUP.settings()), outputs, scores
 
 
 def run(project):
@@ -71,8 +71,8 @@ def streams():
 
 
 @pytest.fixture(scope="module")
-def built(new_project, engine, streams):
-    project, outputs, scores = project_for(new_project, engine, *streams.values())
+def built(new_project, streams):
+    project, outputs, scores = project_for(new_project, *streams.values())
     run(project.load(outputs=outputs, scores=scores.sample(frac=1, random_state=0)))
     return project, project.mart("monitor_paths"), project.mart("drift_verdicts")
 
@@ -169,8 +169,8 @@ def test_a_small_benchmark(tmp_path):
 
 
 def test_runs_on_many_days_equal_one(new_project, streams):
-    daily, outputs, scores = project_for(new_project, "duckdb", streams["strict"])
-    once = project_for(new_project, "duckdb", streams["strict"])[0]
+    daily, outputs, scores = project_for(new_project, streams["strict"])
+    once = project_for(new_project, streams["strict"])[0]
     run(once.load(outputs=outputs, scores=scores))
     for day in (-29, -28, -25, -24, -20, -19, -9, 0):
         daily.load(

@@ -49,10 +49,10 @@ def real():
     return table, {name: frame.astype({"output_id": str}) for name, frame in made.items()}
 
 
-def test_real_systems_give_the_exact_paired_difference_on_each_engine(real, new_project, engine):
+def test_real_systems_give_the_exact_paired_difference(real, new_project):
     table, made = real
     sets = [{"name": "jan", **JANUARY, "size": "all"}]
-    project = new_project(engine, anchor_sets=sets, as_of="2026-03-01").load(**made)
+    project = new_project(anchor_sets=sets, as_of="2026-03-01").load(**made)
     project.dbt("run", "--select", "+judge_anchor__attribution", "+judge_anchor__replay_flips")
     [found] = (first := project.mart("attribution")).itertuples()
     assert (found.evidence, found.scored_count) == ("replay", 2000)

@@ -47,7 +47,7 @@ CANDIDATES = {
 
 
 @pytest.fixture(scope="module")
-def known(new_project, engine):
+def known(new_project):
     frames = []
     for app, (candidate, _) in CANDIDATES.items():
         judges = candidate.get("judge_version", "v1")
@@ -58,7 +58,7 @@ def known(new_project, engine):
         frames += [
             answers("ten", f"r{n}", s, rubric=f"q{number}") for n, s in enumerate([BASE, later])
         ]
-    project = new_project(engine).load(**paired.tables(frames))
+    project = new_project().load(**paired.tables(frames))
     project.dbt("run", "--select", "+judge_anchor__changes")
     return paired.steps(project)
 

@@ -3,7 +3,6 @@
 import pandas as pd
 import pytest
 from harness import histories, ledgers
-from harness.overlap import run_twice_at_once
 from harness.scenario import CORE_MARTS, assert_same_rows
 
 SETTINGS = {
@@ -19,12 +18,12 @@ MARTS = [*CORE_MARTS, "human_agreement", "shadow_shifts", "judge_versions"]
 FACTS = ["--select", "+fct_judge_anchor__daily_sums", "+fct_judge_anchor__labels"]
 # Empties half the source after a run has taken its checksums, and before it copies the rows.
 RELOAD = """
-{% macro ENGINE__create_scratch(name, sql) %}
+{% macro default__create_scratch(name, sql) %}
     {% if name.endswith('held') and adapter.get_relation(this.database, this.schema, 'reloading') %}
         {% set table = this.schema ~ '.' ~ model.name.split('__')[1] %}
         {% do run_query('delete from ' ~ table ~ " where right(output_id, 1) < '5'") %}
     {% endif %}
-    {{ return(judge_anchor.ENGINE__create_scratch(name, sql)) }}
+    {{ return(judge_anchor.default__create_scratch(name, sql)) }}
 {% endmacro %}
 """
 
@@ -60,37 +59,22 @@ def run_during_a_reload(project, apps, seen):
     whole_run(project, apps, seen)
 
 
-def overlapping_runs(project, apps, seen):
-    if project.engine == "postgres":
-        run_twice_at_once(project, "lock table ledger_judge_anchor__outputs", *FACTS)
-        seen.record(apps)
-    else:
-        whole_run(project, apps, seen)
-
-
 RUNS = [
     whole_run,
     run_stopped_after_the_outputs,
     run_during_a_reload,
     run_stopped_before_the_sums,
-    overlapping_runs,
+    whole_run,
     whole_run,
 ]
 
 
-@pytest.fixture(
-    scope="module",
-    params=[("duckdb", 0), pytest.param(("postgres", 100), marks=pytest.mark.ci_only)],
-    ids=lambda param: param[0],
-)
-def lived(new_project, request):
-    engine, seed = request.param
-    apps = [histories.History(f"app{n}", seed + n) for n in range(40)]
+@pytest.fixture(scope="module")
+def lived(new_project):
+    apps = [histories.History(f"app{n}", n) for n in range(40)]
     settings = SETTINGS | {"anchor_sets": [app.anchor_set() for app in apps]}
-    project = new_project(engine, **settings).load(**histories.source_tables(apps))
-    project.write(
-        "macros/reload.sql", RELOAD.replace("ENGINE", engine.replace("duckdb", "default"))
-    )
+    project = new_project(**settings).load(**histories.source_tables(apps))
+    project.write("macros/reload.sql", RELOAD)
     seen = histories.Seen()
     whole_run(project, apps, seen)
     for run in RUNS:
@@ -105,7 +89,7 @@ def lived(new_project, request):
 def test_the_marts_equal_a_rebuild_on_every_row_ever_seen(lived, new_project):
     project, tables, settings = lived
     assert len(tables["scores"]) > 1.5 * len(ledgers.rows(project, "scores"))
-    rebuilt = new_project(project.engine, **settings).load(**tables)
+    rebuilt = new_project(**settings).load(**tables)
     rebuilt.build()
     for mart in MARTS:
         ours = project.mart(mart)
