@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -362,6 +363,12 @@ def test_a_fall_that_the_evidence_cannot_see_asks_for_a_replay(project):
     assert asked >= {"alone", "outlived", "renamed"}
     assert not asked & {"collapse", "replayed anew"}
     assert "judge-anchor replay" in project.command("compare", "--app", "alone").stdout
+
+
+def test_an_acknowledgement_can_name_one_app_or_one_release(project):
+    for flag, name, app in (("--app", "arms", "arms"), ("--release", "unfixed r2", "unfixed")):
+        said = project.command("acknowledge", "product_accepted", flag, name).stderr
+        assert set(re.findall(r'app: "(.*?)"', said)) == {app}
 
 
 def test_one_product_is_not_replayed_for_several_apps():
