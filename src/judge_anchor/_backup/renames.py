@@ -4,7 +4,6 @@ import shlex
 
 import duckdb
 
-from judge_anchor._read.formats.queries import quote
 from judge_anchor._store import contents, schema
 from judge_anchor._store.contents import FORMER_IDS, OUTPUTS, Table
 from judge_anchor._store.editing import former_ids, release_edits
@@ -56,7 +55,8 @@ def follow_in_ledgers(db: duckdb.DuckDBPyConnection, state: State, tables: dict[
     former_ids.follow(db, state.superseded_sets, tables)
     for ledger in contents.FOLLOWING:
         for column in ledger.releases:
-            db.execute(f"update {tables[ledger.name]} set {column} = {_named(column, names)}")
+            value = release_edits.renamed(column, names)
+            db.execute(f"update {tables[ledger.name]} set {column} = {value}")
 
 
 def _follow_export(db: duckdb.DuckDBPyConnection, saved: Saved, state: State) -> None:
@@ -88,7 +88,7 @@ def _follow_folder(db: duckdb.DuckDBPyConnection, saved: Saved, saved_state: Sta
         new_id = f"select min(new_id) from {RENAMED_SINCE} where old_id ="
         values = {column: f"coalesce(({new_id} {column}), {column})" for column in table.ids}
         for column in (*table.releases, *table.mentions):
-            values[column] = _named(column, names)
+            values[column] = release_edits.renamed(column, names)
         replaced = ", ".join(f"{value} as {column}" for column, value in values.items())
         followed[table] = f"(select * replace ({replaced}) from {saved[table]})"
     return followed
@@ -114,11 +114,6 @@ def _unknown_renames(ids: str, ahead: str, behind: str, behind_ids: str | None =
         known = f"""select output_id, other_id as known_as, created_at, release
             from {behind} inner join {behind_ids} using (output_id)"""
     return UNKNOWN_RENAMES.format(ids=ids, ahead=ahead, behind=behind, behind_ids=known)
-
-
-def _named(column: str, names: dict[str, str]) -> str:
-    cases = " ".join(f"when {quote(old)} then {quote(new)}" for old, new in names.items())
-    return f"case {column} {cases} else {column} end"
 
 
 def _names(db: duckdb.DuckDBPyConnection, renames: str) -> list[tuple[str, str]]:

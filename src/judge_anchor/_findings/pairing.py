@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from judge_anchor._engine.project import Project
-from judge_anchor._engine.running import last_loaded, load_order
+from judge_anchor._engine.running import SUMS, last_loaded, load_order
 from judge_anchor._engine.warehouse import Row, Warehouse
 from judge_anchor.errors import BadInput
 
-SUMS = "fct_judge_anchor__daily_sums"
 COMPARISONS = "int_judge_anchor__comparisons"
 WINS = "int_judge_anchor__win_estimates"
 SHOWN_RELEASES = 40

@@ -2,8 +2,9 @@
 
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 TIMES = ("created_at", "scored_at", "loaded_at")
 TEXTS = ("input_text", "output_text", "judge_context")
@@ -119,3 +120,8 @@ def _positions(header: tuple[str, ...]) -> dict[str, list[int]]:
     for index, column in enumerate(header):
         found.setdefault(folded(column), []).append(index)
     return found
+
+
+def entries_named(entries: Iterable[Mapping[str, Any]], rubric: str) -> list[Mapping[str, Any]]:
+    """The entries of the setting `rubrics` that are about one, however its name is spelt."""
+    return [entry for entry in entries if folded(str(entry.get("name"))) == folded(rubric)]

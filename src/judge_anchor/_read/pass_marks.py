@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from judge_anchor._read import numbers, verdicts
-from judge_anchor._read.inputs import Field, folded
+from judge_anchor._read.inputs import Field, entries_named
 from judge_anchor._read.score_columns import may_hold_verdict
 from judge_anchor._read.sheet import Sheet
 from judge_anchor.errors import Question
@@ -19,7 +19,7 @@ def ask(sheets: Sequence[Sheet], entries: Sequence[Mapping[str, Any]]) -> Iterat
     """Where that line is not the one in force. A pass mark that the user chose stands."""
     asked = set()
     for (rubric, column), (failed, passed) in sorted(_scores_by_verdict(sheets).items()):
-        own = [entry for entry in entries if folded(str(entry.get("name"))) == folded(rubric)]
+        own = entries_named(entries, rubric)
         scale = {key: value for entry in own for key, value in entry.items()}
         low, high = scale.get("min", 0), scale.get("max", 1)
         middle = (low + high) / 2

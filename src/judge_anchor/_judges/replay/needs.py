@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from judge_anchor._engine.running import SLICES
 from judge_anchor._engine.warehouse import Row, Warehouse
 from judge_anchor.errors import BadInput
 
 NEEDS = "int_judge_anchor__replay_needs"
-SLICES = "int_judge_anchor__slices"
 
 
 def inputs_to_replay(

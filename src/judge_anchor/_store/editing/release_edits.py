@@ -1,5 +1,7 @@
 """A stored release is removed or renamed, with all that refers to its outputs."""
 
+from collections.abc import Mapping
+
 import duckdb
 
 from judge_anchor._read.formats.queries import quote
@@ -48,7 +50,7 @@ def rename(db: duckdb.DuckDBPyConnection, state: State, old: str, new: str) -> s
     if ledgers := {one.name: one.name for one in LEDGERS if schema.has_table(db, one.name)}:
         former_ids.follow(db, state.superseded_sets, ledgers)
         for ledger in (one for one in FOLLOWING if one.releases and one.name in ledgers):
-            names = ", ".join(f"{_renamed(c, old, new)} as {c}" for c in ledger.releases)
+            names = ", ".join(f"{renamed(c, {old: new})} as {c}" for c in ledger.releases)
             former_ids.rewrite(db, ledger.name, f"select * replace ({names}) from {ledger.name}")
     state.rename_releases({old: new})
     return f"Renamed {old} to {new}, with its {count:,} outputs."
@@ -64,7 +66,7 @@ def rename_rows(db: duckdb.DuckDBPyConnection, table: Table, rows: str, old: str
             from renamed where {column} = old_id
         """)
     if table.releases:
-        names = (f"{c} = {_renamed(c, old, new)}" for c in (*table.releases, *table.mentions))
+        names = (f"{c} = {renamed(c, {old: new})}" for c in (*table.releases, *table.mentions))
         db.execute(f"update {rows} set {', '.join(names)} where {_is_of(table, old)}")
 
 
@@ -73,8 +75,10 @@ def releases(db: duckdb.DuckDBPyConnection) -> list[str]:
     return sorted(name for (name,) in db.execute(" union ".join(names)).fetchall() if name)
 
 
-def _renamed(column: str, old: str, new: str) -> str:
-    return f"if({column} = {quote(old)}, {quote(new)}, {column})"
+def renamed(column: str, names: Mapping[str, str]) -> str:
+    """As SQL, the column with the new name of each release in `names`."""
+    cases = " ".join(f"when {quote(old)} then {quote(new)}" for old, new in names.items())
+    return f"case {column} {cases} else {column} end"
 
 
 def _is_of(table: Table, release: str) -> str:

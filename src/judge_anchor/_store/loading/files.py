@@ -130,13 +130,13 @@ def _load(db: duckdb.DuckDBPyConnection, delivery: Delivery, say: Say, memory: M
             f"{listed(appender.dated_releases)}. For another order, load them one at a time."
         )
     questions = [_which_base(db, delivery, loaded)] if delivery.lacks_base else []
-    said = [{"name": name, **entry} for name, entry in loaded.rubrics.items()]
+    entries = [*memory.entries, *({"name": name, **own} for name, own in loaded.rubrics.items())]
     if SCORES in appender.kinds:
-        questions += rubric_questions.ask(db, [*memory.entries, *said])
-        questions += pass_marks.ask(opened, [*memory.entries, *said])
-        loaded.notes += rubric_questions.unreadable(db, [*memory.entries, *said], load_id)
+        questions += rubric_questions.ask(db, entries)
+        questions += pass_marks.ask(opened, entries)
+        loaded.notes += rubric_questions.unreadable(db, entries, load_id)
     if LABELS in appender.kinds:
-        questions += label_words.ask(db, [*memory.entries, *said], load_id)
+        questions += label_words.ask(db, entries, load_id)
     if questions:
         raise Unsettled(*questions)
     loaded.notes = list(dict.fromkeys(loaded.notes))

@@ -7,7 +7,7 @@ from typing import Any
 import duckdb
 
 from judge_anchor._read import verdicts
-from judge_anchor._read.inputs import folded
+from judge_anchor._read.inputs import entries_named
 from judge_anchor._store.contents import LABELS, RUBRIC
 from judge_anchor.errors import Question
 
@@ -24,7 +24,7 @@ def ask(
         from {LABELS.name} where load_id = {load_id} group by 1 order by 1
     """).fetchall()
     for rubric, total, words in rows:
-        own = [entry for entry in entries if folded(str(entry.get("name"))) == folded(rubric)]
+        own = entries_named(entries, rubric)
         known = {str(word).lower()[:64] for entry in own for word in entry.get("labels") or ()}
         unread = sorted({*(words or ())} - {*known, *verdicts.READ, *verdicts.NOT_JUDGED})
         if sum(words[word] for word in unread) < max(FEWEST, SMALLEST_SHARE * total):

@@ -12,7 +12,7 @@ import duckdb
 
 from judge_anchor._read import verdicts
 from judge_anchor._read.formats.queries import quote
-from judge_anchor._read.inputs import folded
+from judge_anchor._read.inputs import entries_named, folded
 from judge_anchor._read.score_columns import counts_faults
 from judge_anchor._store.loading.dating import IS_LIVE
 from judge_anchor._store.loading.rubrics import DIRECTION, SCALE
@@ -50,7 +50,7 @@ def ask(db: duckdb.DuckDBPyConnection, entries: Sequence[Entry]) -> Iterator[Que
         from {ANSWERS} group by all order by all
     """).fetchall()
     for rubric in dict.fromkeys(row[0] for row in rows):
-        own = [entry for entry in entries if folded(str(entry.get("name"))) == folded(rubric)]
+        own = entries_named(entries, rubric)
         judges = [row[1:] for row in rows if row[0] == rubric]
         if any(entry.get("unit") for entry in own):
             yield from _unreadable_measure(rubric, judges)
@@ -132,7 +132,7 @@ def _scales(
         if judge in answers:
             answers[judge][word if number is None else number] += count
     off = {judge: found for judge, found in answers.items() if _is_off(found, len(judges) == 1)}
-    if two_scales := _two_scales(db, rubric, list(off)):
+    if off and (two_scales := _two_scales(db, rubric, list(off))):
         yield two_scales, False
         return
     if _changes_scale(db, rubric, list(off)):
@@ -173,7 +173,7 @@ def _two_scales(db: duckdb.DuckDBPyConnection, rubric: str, judges: list[str]) -
                 [{above}] as shares_above, max(outputs.load_id) as load_id
             from (select * exclude (load_id) from {READ.format("files.scores")})
             inner join files.outputs as outputs using (output_id)
-            where rubric = {quote(rubric)} and judge in ({", ".join(map(quote, judges)) or "null"})
+            where rubric = {quote(rubric)} and judge in ({", ".join(map(quote, judges))})
             group by judge, release having count(number) >= {FEWEST_ANSWERS}
         )
 
